@@ -1,0 +1,74 @@
+/* Types, limits and byte helpers that every part of the core shares. */
+#ifndef LS_BASE_H
+#define LS_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define LS_MAX_NODE 32
+#define LS_MAX_SEED 32
+#define LS_ID_BYTES 16
+#define LS_MAX_LAYERS 8
+
+/* Counts the leaves of a whole key. The token's EEPROM wears out long before 2^32. */
+#ifdef LS_TOKEN
+typedef uint32_t ls_index;
+#define LS_KEY_LAYERS 2
+#define LS_MAX_TOTAL_HEIGHT 28
+#else
+typedef uint64_t ls_index;
+#define LS_KEY_LAYERS LS_MAX_LAYERS
+#define LS_MAX_TOTAL_HEIGHT 60
+#endif
+
+/* The values are the status bytes of the wire protocol. */
+typedef enum {
+    LS_OK = 0,
+    LS_INVALID = 1,
+    LS_BAD_REQUEST = 2,
+    LS_UNKNOWN_COMMAND = 3,
+    LS_BAD_VERSION = 4,
+    LS_BAD_PARAMETERS = 5,
+    LS_WRONG_IMAGE = 6,
+    LS_NO_SRAM = 7,
+    LS_NO_FLASH = 8,
+    LS_NO_ENDURANCE = 9,
+    LS_NO_KEY = 10,
+    LS_HAS_KEY = 11,
+    LS_INACTIVE = 12,
+    LS_USED_UP = 13,
+    LS_SPENT = 14,
+    LS_KEY_DAMAGED = 15,
+    LS_NODES_DAMAGED = 16,
+    LS_WRITE_FAILED = 17,
+    LS_DENIED = 18,
+    LS_NOT_TOUCHED = 19,
+    LS_NO_BOOT_SECTION = 20
+} ls_status;
+
+/* Returns from the caller unless `call` gives LS_OK. */
+#define LS_TRY(call)                                                                               \
+    do {                                                                                           \
+        ls_status status_ = (call);                                                                \
+        if (status_ != LS_OK)                                                                      \
+            return status_;                                                                        \
+    } while (0)
+
+/* Big-endian numbers of 1 to 4 bytes. ls_put returns the end of what it wrote. */
+uint32_t ls_get(const uint8_t *in, uint8_t bytes);
+uint8_t *ls_put(uint8_t *out, uint32_t value, uint8_t bytes);
+
+/* memcpy that returns the end of what it wrote. */
+uint8_t *ls_append(uint8_t *out, const void *data, size_t length);
+
+/* Zeroes memory in a way that the compiler may not drop. */
+void ls_wipe(void *secret, size_t length);
+
+/* Takes the same time wherever the first difference is. */
+bool ls_equal(const uint8_t *a, const uint8_t *b, uint8_t length);
+
+ls_index ls_pow2(uint8_t exponent);
+
+#endif

@@ -1,0 +1,32 @@
+/* Streaming and padding for every hash function. They differ only in what ls_hash_kind holds. */
+#ifndef LS_HASH_H
+#define LS_HASH_H
+
+#include "base.h"
+
+#define LS_HASH_BUFFER 64
+
+typedef struct {
+    void (*compress)(uint8_t *state, const uint8_t *blocks, size_t count);
+    uint8_t block_bits; /* a block has 2^block_bits bytes */
+    bool padded;        /* if not, the input must be whole blocks */
+    uint8_t initial[32];
+} ls_hash_kind;
+
+extern const ls_hash_kind ls_mjh, ls_mdc2, ls_mmo, ls_sha256;
+
+typedef struct {
+    const ls_hash_kind *kind;
+    uint8_t buffered;
+    uint32_t length_low, length_high; /* in bytes; 64-bit arithmetic is slow on AVR */
+    uint8_t state[32];
+    uint8_t buffer[LS_HASH_BUFFER];
+} ls_hash;
+
+void ls_hash_begin(ls_hash *hash, const ls_hash_kind *kind);
+void ls_hash_update(ls_hash *hash, const uint8_t *data, size_t length);
+
+/* Writes the first `length` bytes of the result. */
+void ls_hash_end(ls_hash *hash, uint8_t *out, uint8_t length);
+
+#endif

@@ -1,0 +1,141 @@
+#include "key.h"
+
+#include "aes.h"
+
+static bool init_layer(ls_key *key, uint8_t layer, const uint8_t *parameters) {
+    const uint8_t *own = parameters + LS_PARAMETER_BYTES(layer);
+    ls_tree *tree = &key->trees[layer];
+    ls_plan *plan = &key->plans[layer];
+    tree->scheme = ls_scheme_find(parameters[0]);
+    tree->randomised = parameters[1] & LS_FLAG_RANDOMISED;
+    plan->height = tree->height = own[0];
+    tree->w = own[1];
+    plan->node_bytes = tree->node_bytes = own[2];
+    plan->traversal = ls_traversal_find(parameters[2]);
+    plan->k = parameters[3];
+    plan->row = layer > 0;
+    if (plan->traversal == NULL || !ls_tree_shape(tree))
+        return false;
+    /* Upper layers sign too seldom for another traversal to gain anything. */
+    if (layer + 1 < key->layers && plan->traversal->has_path)
+        plan->traversal = &ls_stored;
+    key->total_height += tree->height;
+    return plan->traversal->plan(plan);
+}
+
+ls_status ls_key_init(ls_key *key, const uint8_t *parameters) {
+    const ls_scheme *scheme = ls_scheme_find(parameters[0]);
+    memset(key, 0, sizeof *key);
+    if (scheme == NULL)
+        return LS_WRONG_IMAGE;
+    key->layers = parameters[4];
+    if (key->layers == 0 || key->layers > scheme->max_layers || key->layers > LS_KEY_LAYERS ||
+        parameters[1] > LS_FLAG_RANDOMISED)
+        return LS_BAD_PARAMETERS;
+    for (uint8_t layer = 0; layer < key->layers; layer++)
+        if (!init_layer(key, layer, parameters))
+            return LS_BAD_PARAMETERS;
+    if (key->total_height > (scheme->has_generator ? LS_MAX_GENERATOR_HEIGHT : LS_MAX_TOTAL_HEIGHT))
+        return LS_BAD_PARAMETERS;
+    return key->layers <= 2 || key->plans[0].traversal->has_path ? LS_OK : LS_BAD_PARAMETERS;
+}
+
+uint8_t ls_key_height_below(const ls_key *key, uint8_t layer) {
+    uint8_t height = 0;
+    while (++layer < key->layers)
+        height += key->trees[layer].height;
+    return height;
+}
+
+/* Every leaf that an earlier signature needed comes first. */
+ls_index ls_key_next_position(const ls_key *key, ls_index index) {
+    ls_index position = index;
+    for (uint8_t layer = key->layers - 1; layer && index; layer--)
+        position += index = ((index - 1) >> key->trees[layer].height) + 1;
+    return position;
+}
+
+/* A signature that starts new trees uses their leaves from the top down. */
+ls_index ls_key_leaf_position(const ls_key *key, uint8_t layer, ls_index leaf) {
+    uint8_t below = ls_key_height_below(key, layer);
+    return ls_key_next_position(key, (leaf << below) + 1) - (ls_index)(key->layers - layer);
+}
+
+void ls_seed_walk(ls_seed *seed, ls_index position) {
+    while (seed->position < position) {
+        ls_index distance = position - seed->position;
+        uint16_t steps = distance > UINT16_MAX ? UINT16_MAX : (uint16_t)distance;
+        ls_aes_skip(seed->bytes, steps);
+        seed->position += steps;
+    }
+}
+
+static void locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tree,
+                   ls_chains *chains) {
+    uint8_t id[LS_ID_BYTES];
+    const ls_tree *shape = &key->trees[layer];
+    if (layer == 0) {
+        *tree = *shape;
+        memcpy(chains->seed, key->seed, sizeof chains->seed);
+        chains->leaf = (uint32_t)leaf;
+        return;
+    }
+    locate(key, layer - 1, leaf >> shape->height, tree, chains);
+    tree->scheme->descend(id, chains, shape->value_bytes);
+    *tree = *shape;
+    memcpy(tree->id, id, sizeof id);
+    chains->leaf = (uint32_t)(leaf & (ls_pow2(shape->height) - 1));
+}
+
+void ls_key_locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tree,
+                   ls_chains *chains) {
+    chains->tree = tree;
+    chains->chain = 0;
+    locate(key, layer, leaf, tree, chains);
+}
+
+void ls_key_open_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *seed,
+                      ls_leaf_key *out, uint8_t *randomiser) {
+    ls_chains *chains = &out->ots.chains;
+    const ls_scheme *scheme = ls_key_scheme(key);
+    ls_key_locate(key, layer, leaf, &out->tree, chains);
+    if (scheme->has_generator) {
+        ls_aes_generate(chains->seed, seed->bytes, 1);
+        seed->position++;
+    }
+    /* A generator gives the randomiser first, so it has to be drawn even if it is not wanted. */
+    if (out->tree.randomised && (randomiser || scheme->has_generator))
+        scheme->randomiser(randomiser ? randomiser : out->ots.digest, chains);
+}
+
+void ls_key_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *seed, uint8_t *value) {
+    ls_leaf_key one_time;
+    ls_key_open_leaf(key, layer, leaf, seed, &one_time, NULL);
+    ls_ots_leaf(&one_time.ots, value, NULL);
+    ls_wipe(&one_time, sizeof one_time);
+}
+
+void ls_key_parent(const ls_key *key, uint8_t layer, ls_node parent, uint8_t *value,
+                   const uint8_t *left, const uint8_t *right) {
+    ls_tree tree;
+    ls_chains chains;
+    ls_key_locate(key, layer, ls_node_start(parent), &tree, &chains);
+    uint32_t number = ls_tree_leaf_number(&tree, chains.leaf);
+    ls_wipe(&chains, sizeof chains);
+    for (; !(parent & 1); parent /= 2)
+        number /= 2;
+    ls_tree_parent(value, &tree, number, left, right);
+}
+
+uint8_t *ls_key_write_public(uint8_t *out, const ls_key *key, const uint8_t *root) {
+    const ls_scheme *scheme = ls_key_scheme(key);
+    return ls_tree_write_key(scheme->write_prefix(out, scheme, key->layers), key->trees, root);
+}
+
+uint16_t ls_key_part_bytes(const ls_key *key, uint8_t layer) {
+    const ls_tree *tree = &key->trees[layer];
+    uint16_t bytes = ls_tree_bytes_before_path(tree);
+    if (key->plans[layer].traversal->has_path)
+        bytes += ls_tree_path_bytes(tree);
+    return layer + 1 < key->layers ? bytes + ls_tree_key_bytes(tree + 1) : bytes;
+}

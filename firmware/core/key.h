@@ -1,0 +1,77 @@
+/* A key's parameters, and the trees and seeds that follow from them. */
+#ifndef LS_KEY_H
+#define LS_KEY_H
+
+#include "traversal.h"
+#include "winternitz.h"
+
+/* Parameters as bytes: scheme, flags, traversal, k, layers; then height, w, n of each layer. */
+#define LS_PARAMETER_BYTES(layers) (5 + 3 * (layers))
+#define LS_FLAG_RANDOMISED 1
+
+#define LS_GENERATOR_SEED 16
+
+/* Further seeds take too long to reach. */
+#define LS_MAX_GENERATOR_HEIGHT 24
+
+/* Layer 0 is the top. A layer's leaves are counted across all of its trees. */
+typedef struct {
+    uint8_t layers;
+    uint8_t total_height;
+    ls_tree trees[LS_KEY_LAYERS]; /* only the top tree's id is set */
+    ls_plan plans[LS_KEY_LAYERS];
+    uint8_t seed[LS_MAX_SEED]; /* for schemes without a generator */
+} ls_key;
+
+/* A seed of the generator, which runs through the leaves of all layers in their order of use. */
+typedef struct {
+    ls_index position;
+    uint8_t bytes[LS_GENERATOR_SEED];
+} ls_seed;
+
+/* Leaves the top tree's id and the seed to the caller. */
+ls_status ls_key_init(ls_key *key, const uint8_t *parameters);
+
+static inline const ls_scheme *ls_key_scheme(const ls_key *key) {
+    return key->trees[0].scheme;
+}
+
+/* The heights of the layers under this one, added up. */
+uint8_t ls_key_height_below(const ls_key *key, uint8_t layer);
+
+/* Where the generator is when it serves this leaf, and when signature `index` is next. */
+ls_index ls_key_leaf_position(const ls_key *key, uint8_t layer, ls_index leaf);
+ls_index ls_key_next_position(const ls_key *key, ls_index index);
+
+/* Steps a seed forward. */
+void ls_seed_walk(ls_seed *seed, ls_index position);
+
+/* Sets `tree` to the one that has this leaf, and `chains` to the leaf's first chain. Without a
+ * generator that includes the seed, so wipe `chains` afterwards. */
+void ls_key_locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tree,
+                   ls_chains *chains);
+
+/* One leaf's one-time key. It points into itself, and must be wiped. */
+typedef struct {
+    ls_tree tree;
+    ls_ots ots;
+} ls_leaf_key;
+
+/* With a generator, `seed` must be at the leaf's position, and moves on by one. `randomiser`
+ * may be NULL if it is not wanted. */
+void ls_key_open_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *seed,
+                      ls_leaf_key *out, uint8_t *randomiser);
+void ls_key_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *seed, uint8_t *value);
+
+/* `value` may be either child. */
+void ls_key_parent(const ls_key *key, uint8_t layer, ls_node parent, uint8_t *value,
+                   const uint8_t *left, const uint8_t *right);
+
+/* Returns the end of the public key file. */
+uint8_t *ls_key_write_public(uint8_t *out, const ls_key *key, const uint8_t *root);
+
+/* The bytes that a layer adds to a signature: its tree's signature, without the path if a gateway
+ * adds that, and then for an upper layer the key of the tree below. */
+uint16_t ls_key_part_bytes(const ls_key *key, uint8_t layer);
+
+#endif

@@ -1,0 +1,36 @@
+/* The nodes that a layer holds in RAM: an unordered set with a fixed capacity. */
+#ifndef LS_POOL_H
+#define LS_POOL_H
+
+#include "node.h"
+
+/* An entry's owner is LS_KEPT, or 1 + the lane whose unfinished work it is. */
+#define LS_KEPT 0
+
+typedef struct {
+    ls_node node;
+    uint8_t owner;
+    bool unsaved;
+    uint8_t value[];
+} ls_entry;
+
+typedef struct {
+    uint8_t *first, *end, *limit;
+    uint8_t stride, node_bytes;
+} ls_pool;
+
+#define LS_POOL_EACH(entry, pool)                                                                  \
+    for (ls_entry *entry = (ls_entry *)(void *)(pool)->first; (uint8_t *)entry < (pool)->end;      \
+         entry = (ls_entry *)(void *)((uint8_t *)entry + (pool)->stride))
+
+uint8_t ls_pool_stride(uint8_t node_bytes);
+void ls_pool_init(ls_pool *pool, uint8_t *memory, size_t capacity, uint8_t node_bytes);
+ls_entry *ls_pool_find(const ls_pool *pool, ls_node node, uint8_t owner);
+
+/* Fails with LS_NO_SRAM if the pool is full. */
+ls_status ls_pool_add(ls_pool *pool, ls_node node, uint8_t owner, const uint8_t *value);
+
+/* Moves the last entry into the gap. */
+void ls_pool_remove(ls_pool *pool, ls_entry *entry);
+
+#endif

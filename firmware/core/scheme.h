@@ -1,0 +1,80 @@
+/* What tells one signature scheme from another. A new scheme is one file that defines an
+ * ls_scheme, and one entry in schemes.c. */
+#ifndef LS_SCHEME_H
+#define LS_SCHEME_H
+
+#include "hash.h"
+
+#define LS_MAX_TYPE 8
+#define LS_MAX_PREFIX 7
+#define LS_MAX_TREE_KEY (LS_MAX_TYPE + LS_ID_BYTES + LS_MAX_NODE)
+#define LS_MAX_PUBLIC_KEY (LS_MAX_PREFIX + LS_MAX_TREE_KEY)
+
+typedef struct ls_scheme ls_scheme;
+
+/* One Merkle tree. Set the first five fields, and ls_tree_shape works out the sizes. */
+typedef struct {
+    const ls_scheme *scheme;
+    uint8_t height, w, node_bytes;
+    bool randomised; /* the message digest takes a randomiser of node_bytes */
+
+    uint8_t value_bytes, digest_bytes, index_bytes;
+    uint16_t chains, message_chains;
+    uint16_t checksum_base;
+    uint8_t checksum_bias; /* 1 if the checksum adds 2^w - digit, not 2^w - 1 - digit */
+
+    uint8_t id[LS_ID_BYTES];
+} ls_tree;
+
+typedef enum {
+    LS_HASH_MESSAGE, /* numbered by the leaf that signs it */
+    LS_HASH_LEAF,    /* the ends of a leaf's chains */
+    LS_HASH_NODE     /* numbered from 1 at the root; node r has the children 2r and 2r + 1 */
+} ls_hash_purpose;
+
+/* The chains of one leaf, from `chain` on. */
+typedef struct {
+    const ls_tree *tree;
+    uint32_t leaf;
+    uint16_t chain;
+    uint8_t seed[LS_MAX_SEED];
+} ls_chains;
+
+struct ls_scheme {
+    uint8_t id;
+    uint8_t max_layers;
+    uint8_t type_bytes, id_bytes; /* a tree's public key is its type, its id and its root */
+    bool has_generator;           /* leaves take their seeds from the forward-secure generator */
+    bool rfc8554_framing;         /* signatures start with a count, and repeat the type */
+
+    /* Refuses what the scheme does not allow, and sets the sizes up to checksum_bias. */
+    bool (*shape)(ls_tree *tree);
+    void (*write_type)(uint8_t *out, const ls_tree *tree);
+    bool (*read_type)(ls_tree *tree, const uint8_t *type);
+    /* What a public key file holds before the top tree's key. Returns its end. */
+    uint8_t *(*write_prefix)(uint8_t *out, const ls_scheme *scheme, uint8_t layers);
+
+    void (*begin_hash)(ls_hash *hash, const ls_tree *tree, ls_hash_purpose purpose,
+                       uint32_t number);
+    /* Optional: turns the hash of the chains' ends into the leaf. */
+    void (*finish_leaf)(uint8_t *value, const ls_tree *tree, uint32_t leaf);
+
+    /* For randomised trees. Comes before the first call of `secrets`. */
+    void (*randomiser)(uint8_t *out, ls_chains *chains);
+    void (*secrets)(uint8_t *out, ls_chains *chains, uint8_t count);
+    void (*advance)(uint8_t *values, const uint8_t *steps, uint8_t count, const uint8_t *from,
+                    const ls_chains *chains);
+
+    /* For layers: the id and, without a generator, the seed of the tree under a parent's leaf.
+     * Replaces parent->seed. */
+    void (*descend)(uint8_t *id, ls_chains *parent, uint8_t child_seed_bytes);
+};
+
+extern const ls_scheme ls_mjh256, ls_mjh160, ls_mmo128, ls_lms, ls_amsa, ls_amsa_aes;
+
+/* The schemes of this build, ending in NULL. */
+extern const ls_scheme *const ls_schemes[];
+
+const ls_scheme *ls_scheme_find(uint8_t id);
+
+#endif

@@ -1,0 +1,182 @@
+/* AMSA (Regnath and Steinhorst), on SHA-256 or on AES. docs/schemes.md defines our instance. */
+#include "aes.h"
+#include "derive.h"
+#include "tree.h"
+
+#define FILE_ID 4
+#define MIN_HEIGHT 4
+#define MIN_W 2
+#define MIN_NODE 10
+#define TAG_OFFSET 8
+
+enum {
+    AMSA_SHA256 = 4,
+    AMSA_AES = 5
+};
+
+/* After the three of ls_hash_purpose. */
+enum {
+    TAG_CHAIN = 3,
+    TAG_CHILD = 4
+};
+
+static bool uses_aes(const ls_tree *tree) {
+    return tree->scheme->id == AMSA_AES;
+}
+
+/* MinWOTS: one checksum chain fewer, if a base of at most 256 still holds every checksum. */
+static void shorten_checksum(ls_tree *tree) {
+    uint16_t largest = (uint16_t)(tree->message_chains * (tree->checksum_base - 1u));
+    uint8_t digits = (uint8_t)(tree->chains - tree->message_chains - 1);
+    for (uint16_t base = tree->checksum_base; base <= 256; base++) {
+        uint16_t rest = largest;
+        for (uint8_t i = 0; i < digits; i++)
+            rest /= base;
+        if (rest == 0) {
+            tree->checksum_base = base;
+            tree->chains--;
+            return;
+        }
+    }
+}
+
+static bool shape(ls_tree *tree) {
+    if (tree->height < MIN_HEIGHT || tree->height > 20 || tree->w < MIN_W ||
+        tree->node_bytes < MIN_NODE || tree->node_bytes > LS_MAX_NODE ||
+        (uses_aes(tree) && tree->node_bytes != LS_AES_BLOCK))
+        return false;
+    tree->value_bytes = tree->digest_bytes = tree->node_bytes;
+    tree->index_bytes = tree->height <= 16 ? 2 : 3;
+    tree->checksum_bias = 0;
+    ls_tree_count_chains(tree);
+    shorten_checksum(tree);
+    return true;
+}
+
+static void write_type(uint8_t *out, const ls_tree *tree) {
+    out[0] = (uint8_t)((tree->height - MIN_HEIGHT) << 3 | (tree->w - MIN_W));
+    out[1] = (uint8_t)((tree->node_bytes - MIN_NODE) << 3 | uses_aes(tree) << 1 | tree->randomised);
+}
+
+static bool read_type(ls_tree *tree, const uint8_t *type) {
+    tree->height = (type[0] >> 3) + MIN_HEIGHT;
+    tree->w = (type[0] & 7) + MIN_W;
+    tree->node_bytes = (type[1] >> 3) + MIN_NODE;
+    tree->randomised = type[1] & 1;
+    return (type[1] >> 1 & 3) == uses_aes(tree);
+}
+
+static uint8_t *write_prefix(uint8_t *out, const ls_scheme *scheme, uint8_t layers) {
+    (void)scheme;
+    return ls_put(ls_write_magic(out, FILE_ID), layers, 1);
+}
+
+/* Chain steps then replace the last three bytes with their chain and position. */
+static void security_string(uint8_t *out, const ls_tree *tree, uint8_t tag, uint32_t number) {
+    memcpy(out, tree->id, LS_ID_BYTES);
+    out[TAG_OFFSET] ^= tag;
+    for (uint8_t i = TAG_OFFSET + 4; i > TAG_OFFSET; i--, number >>= 8)
+        out[i] ^= (uint8_t)number;
+}
+
+static void begin_with_string(ls_hash *hash, const ls_hash_kind *kind, const ls_tree *tree,
+                              uint8_t tag, uint32_t number) {
+    uint8_t string[LS_ID_BYTES];
+    security_string(string, tree, tag, number);
+    ls_hash_begin(hash, kind);
+    ls_hash_update(hash, string, sizeof string);
+}
+
+static void sha_begin_hash(ls_hash *hash, const ls_tree *tree, ls_hash_purpose purpose,
+                           uint32_t number) {
+    begin_with_string(hash, &ls_sha256, tree, (uint8_t)purpose, number);
+}
+
+static const ls_sha256_step *sha_step(ls_sha256_step *step, const ls_chains *chains) {
+    step->value_bytes = chains->tree->value_bytes;
+    step->head_bytes = LS_AES_HEAD;
+    security_string(step->head, chains->tree, TAG_CHAIN, chains->leaf);
+    return step;
+}
+
+static void sha_randomiser(uint8_t *out, ls_chains *chains) {
+    ls_sha256_step step;
+    ls_derive(out, sha_step(&step, chains), chains->seed, LS_DERIVE_RANDOMISER, 1);
+}
+
+static void sha_secrets(uint8_t *out, ls_chains *chains, uint8_t count) {
+    ls_sha256_step step;
+    ls_derive(out, sha_step(&step, chains), chains->seed, chains->chain, count);
+}
+
+static void sha_advance(uint8_t *values, const uint8_t *steps, uint8_t count, const uint8_t *from,
+                        const ls_chains *chains) {
+    ls_sha256_step step;
+    ls_sha256_chains(values, steps, count, from, sha_step(&step, chains), chains->chain);
+}
+
+static void sha_descend(uint8_t *id, ls_chains *parent, uint8_t child_seed_bytes) {
+    ls_sha256_step step;
+    sha_step(&step, parent);
+    ls_derive_child(id, LS_ID_BYTES, &step, parent->seed, LS_DERIVE_CHILD_ID);
+    ls_derive_child(parent->seed, child_seed_bytes, &step, parent->seed, LS_DERIVE_CHILD_SEED);
+}
+
+/* Messages have any length, so they need the padded hash with the wide state. */
+static void aes_begin_hash(ls_hash *hash, const ls_tree *tree, ls_hash_purpose purpose,
+                           uint32_t number) {
+    if (purpose == LS_HASH_MESSAGE) {
+        begin_with_string(hash, &ls_mjh, tree, LS_HASH_MESSAGE, number);
+    } else {
+        ls_hash_begin(hash, &ls_mmo);
+        security_string(hash->state, tree, (uint8_t)purpose, number);
+    }
+}
+
+static void aes_secrets(uint8_t *out, ls_chains *chains, uint8_t count) {
+    ls_aes_generate(out, chains->seed, count);
+}
+
+static void aes_randomiser(uint8_t *out, ls_chains *chains) {
+    aes_secrets(out, chains, 1);
+}
+
+static void aes_advance(uint8_t *values, const uint8_t *steps, uint8_t count, const uint8_t *from,
+                        const ls_chains *chains) {
+    uint8_t string[LS_ID_BYTES];
+    security_string(string, chains->tree, TAG_CHAIN, chains->leaf);
+    ls_aes_keyed_chains(values, steps, count, from, string, chains->chain);
+}
+
+static void aes_descend(uint8_t *id, ls_chains *parent, uint8_t child_seed_bytes) {
+    uint8_t string[LS_ID_BYTES];
+    (void)child_seed_bytes;
+    security_string(string, parent->tree, TAG_CHILD, parent->leaf);
+    ls_aes_mmo(string, parent->tree->id, 1);
+    memcpy(id, string, LS_ID_BYTES);
+}
+
+#define AMSA_FILES                                                                                 \
+    .max_layers = LS_MAX_LAYERS, .type_bytes = 2, .id_bytes = LS_ID_BYTES, .shape = shape,         \
+    .write_type = write_type, .read_type = read_type, .write_prefix = write_prefix
+
+const ls_scheme ls_amsa = {
+    .id = AMSA_SHA256,
+    AMSA_FILES,
+    .begin_hash = sha_begin_hash,
+    .randomiser = sha_randomiser,
+    .secrets = sha_secrets,
+    .advance = sha_advance,
+    .descend = sha_descend,
+};
+
+const ls_scheme ls_amsa_aes = {
+    .id = AMSA_AES,
+    AMSA_FILES,
+    .has_generator = true,
+    .begin_hash = aes_begin_hash,
+    .randomiser = aes_randomiser,
+    .secrets = aes_secrets,
+    .advance = aes_advance,
+    .descend = aes_descend,
+};

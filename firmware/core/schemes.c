@@ -1,0 +1,15 @@
+#include "scheme.h"
+
+/* A firmware image or a verifier names its own few, and the linker drops the rest. */
+#ifndef LS_SCHEMES
+#define LS_SCHEMES &ls_mjh256, &ls_mjh160, &ls_mmo128, &ls_lms, &ls_amsa, &ls_amsa_aes
+#endif
+
+const ls_scheme *const ls_schemes[] = {LS_SCHEMES, NULL};
+
+const ls_scheme *ls_scheme_find(uint8_t id) {
+    const ls_scheme *const *scheme = ls_schemes;
+    while (*scheme && (*scheme)->id != id)
+        scheme++;
+    return *scheme;
+}

@@ -1,0 +1,46 @@
+/* `fractal` (Knecht), and `cache` (AMSA), which is the same with a single tier.
+ *
+ * Each tier holds the right nodes of the subtree in use and builds those of the next, while the
+ * old ones expire. Left nodes come from signing. The top tier has no next subtree: it is the
+ * shelf, and it is the shorter one if k does not divide the height. */
+#include "traversal.h"
+
+static bool plan_fractal(ls_plan *plan) {
+    if (plan->k == 0 || (plan->k > plan->height && !plan->row))
+        return false;
+    uint8_t tiers = (uint8_t)((plan->height + plan->k - 1) / plan->k);
+    plan->lanes = plan->updates = plan->row ? tiers : tiers - 1;
+    plan->lane_levels = plan->k < plan->height ? plan->k : plan->height;
+    plan->shelf_level = plan->row ? plan->height : (uint8_t)(plan->lanes * plan->k);
+    plan->shelf_right_only = true;
+    plan->lane_nodes = ((uint32_t)plan->lanes << plan->lane_levels) + plan->shelf_level;
+    return true;
+}
+
+static bool plan_cache(ls_plan *plan) {
+    plan->k = plan->height;
+    return plan_fractal(plan);
+}
+
+static ls_node job(const ls_plan *plan, ls_index span, ls_index s) {
+    ls_index subtree;
+    ls_tier_floor(plan, span, &subtree);
+    /* No right node has a subtree's first node under it. */
+    return s & (subtree - span) ? ls_node_over(s + subtree, span) : LS_NO_NODE;
+}
+
+static bool holds(const ls_plan *plan, ls_node node, ls_index s) {
+    ls_index subtree, floor = ls_tier_floor(plan, ls_node_span(node), &subtree);
+    ls_index built = (s | (floor - 1)) + 1 + subtree;
+    if (ls_node_end(node) > built)
+        return false;
+    if (ls_node_is_right(node))
+        return true;
+    /* A left node waits only until its sibling is there to make their parent. */
+    return (ls_node_start(node) & (subtree - 1)) && ls_node_end(ls_node_sibling(node)) > built;
+}
+
+const ls_traversal ls_fractal = {
+    .id = 4, .has_path = true, .plan = plan_fractal, .job = job, .holds = holds};
+const ls_traversal ls_cache = {
+    .id = 5, .has_path = true, .plan = plan_cache, .job = job, .holds = holds};

@@ -1,0 +1,44 @@
+/* The sizes, bytes and inner nodes of one tree, in any scheme. */
+#ifndef LS_TREE_H
+#define LS_TREE_H
+
+#include "scheme.h"
+
+bool ls_tree_shape(ls_tree *tree);
+
+/* For a scheme's `shape`: the usual Winternitz chains for digest_bytes and checksum_bias. */
+void ls_tree_count_chains(ls_tree *tree);
+
+/* For a scheme's `write_prefix`: the start of our own public key files. */
+uint8_t *ls_write_magic(uint8_t *out, uint8_t file_id);
+
+/* The tree's public key. Returns its end. */
+uint8_t *ls_tree_write_key(uint8_t *out, const ls_tree *tree, const uint8_t *root);
+uint8_t ls_tree_key_bytes(const ls_tree *tree);
+
+/* A tree's signature is: head, randomiser, chain values, joint, path. */
+#define LS_MAX_HEAD 8
+uint8_t *ls_tree_write_head(uint8_t *out, const ls_tree *tree, uint32_t leaf);
+uint8_t *ls_tree_write_joint(uint8_t *out, const ls_tree *tree);
+uint8_t ls_tree_head_bytes(const ls_tree *tree);
+uint8_t ls_tree_joint_bytes(const ls_tree *tree);
+uint8_t ls_tree_randomiser_bytes(const ls_tree *tree);
+uint16_t ls_tree_path_bytes(const ls_tree *tree);
+uint16_t ls_tree_bytes_before_path(const ls_tree *tree);
+
+/* `randomiser` is ignored unless the tree is randomised. */
+void ls_tree_begin_message(ls_hash *hash, const ls_tree *tree, uint32_t leaf,
+                           const uint8_t *randomiser);
+
+/* `number` is the parent's, as in LS_HASH_NODE. `out` may be either child. */
+void ls_tree_parent(uint8_t *out, const ls_tree *tree, uint32_t number, const uint8_t *left,
+                    const uint8_t *right);
+
+/* Replaces node `number` with its parent, and returns the parent's number. */
+uint32_t ls_tree_climb(uint8_t *node, const ls_tree *tree, uint32_t number, const uint8_t *sibling);
+
+static inline uint32_t ls_tree_leaf_number(const ls_tree *tree, uint32_t leaf) {
+    return (UINT32_C(1) << tree->height) + leaf;
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* Verification of any scheme's signature, taken in pieces of any size.
+ *
+ * The verifier says which byte it wants next. With one layer that is simply the following one.
+ * With more, the key that a layer signs comes after the signature on it, so the verifier jumps
+ * there and back rather than hold a whole signature. */
+#ifndef LS_VERIFY_H
+#define LS_VERIFY_H
+
+#include "winternitz.h"
+
+typedef enum {
+    LS_FIELD_COUNT,
+    LS_FIELD_HEAD,
+    LS_FIELD_LOWER_TYPE,
+    LS_FIELD_LOWER_KEY,
+    LS_FIELD_CHAINS,
+    LS_FIELD_JOINT,
+    LS_FIELD_PATH,
+    LS_FIELD_MESSAGE,
+    LS_FIELD_VALID,
+    LS_FIELD_INVALID
+} ls_field;
+
+/* It points into itself, so it must not be copied. */
+typedef struct {
+    uint8_t field; /* an ls_field */
+    uint8_t layers_left;
+    uint16_t wanted, filled;
+    uint32_t offset; /* of the next byte wanted */
+    uint32_t chains_offset;
+    uint32_t number;
+    ls_tree tree, lower;
+    uint8_t root[LS_MAX_NODE], lower_root[LS_MAX_NODE];
+    uint8_t node[LS_MAX_NODE];
+    ls_ots ots;
+    ls_hash hash;
+    uint8_t buffer[LS_CHUNK_BYTES];
+} ls_verifier;
+
+/* Reads a public key file. Returns its number of layers, or 0 if it is none that this build has. */
+uint8_t ls_read_public_key(ls_tree *top, uint8_t *root, const uint8_t *key, size_t length);
+
+/* False if the public key is not understood. */
+bool ls_verify_begin(ls_verifier *verifier, const uint8_t *public_key, size_t length);
+
+static inline bool ls_verify_wants_signature(const ls_verifier *verifier) {
+    return verifier->field < LS_FIELD_MESSAGE;
+}
+
+/* Takes what it can of the signature's bytes from verifier->offset on. */
+void ls_verify_signature(ls_verifier *verifier, const uint8_t *data, size_t length);
+
+static inline bool ls_verify_wants_message(const ls_verifier *verifier) {
+    return verifier->field == LS_FIELD_MESSAGE;
+}
+
+/* While the message is due: its pieces, then its end. If `digest` is not NULL, it is the digest
+ * that someone else made of the message. */
+void ls_verify_message(ls_verifier *verifier, const uint8_t *data, size_t length);
+void ls_verify_message_end(ls_verifier *verifier, const uint8_t *digest);
+
+static inline bool ls_verify_is_valid(const ls_verifier *verifier, uint32_t signature_length) {
+    return verifier->field == LS_FIELD_VALID && verifier->offset == signature_length;
+}
+
+#endif

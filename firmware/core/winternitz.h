@@ -1,0 +1,42 @@
+/* Winternitz one-time signatures, a chunk of chains at a time, so that neither a signature nor a
+ * one-time key has to fit in memory. */
+#ifndef LS_WINTERNITZ_H
+#define LS_WINTERNITZ_H
+
+#include "tree.h"
+
+#ifndef LS_CHUNK_CHAINS
+#define LS_CHUNK_CHAINS 16
+#endif
+#ifndef LS_CHUNK_BYTES
+#define LS_CHUNK_BYTES (sizeof(size_t) > 4 ? 512 : 256)
+#endif
+
+typedef struct {
+    ls_chains chains;
+    uint8_t digest[LS_MAX_NODE];
+    uint8_t digest_read;
+    uint8_t bits, bit_count; /* taken from the digest but not yet used, at the top of `bits` */
+    uint16_t checksum;
+} ls_ots;
+
+/* Goes to the first chain, to sign or finish a signature of ots->digest. */
+void ls_ots_rewind(ls_ots *ots);
+
+/* How many chains the next call may take; 0 after the last. */
+uint8_t ls_ots_chunk(const ls_ots *ots);
+
+/* Writes the next `count` values of the signature. */
+void ls_ots_sign(ls_ots *ots, uint8_t *out, uint8_t count);
+
+/* Runs the next `count` values of a signature to their chains' ends, in place, and hashes them. */
+void ls_ots_finish(ls_ots *ots, ls_hash *leaf_hash, uint8_t *values, uint8_t count);
+
+void ls_ots_begin_leaf(const ls_ots *ots, ls_hash *leaf_hash);
+void ls_ots_end_leaf(const ls_ots *ots, ls_hash *leaf_hash, uint8_t *leaf);
+
+/* The whole leaf: from the chain values of a signature of ots->digest, or if `signature` is NULL
+ * from the seed of a context whose randomiser has been drawn. */
+void ls_ots_leaf(ls_ots *ots, uint8_t *leaf, const uint8_t *signature);
+
+#endif
