@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Measurements that the firmware cannot see: counters, probes, the profile and the AES trace.
+#pragma once
+
+#include "buffer.h"
+
+enum {
+    PHASE_COUNT = 4
+};
+
+// Sent to the host as it lies in memory.
+typedef struct {
+    uint64_t now;
+    uint64_t phase_cycles[PHASE_COUNT];
+    uint64_t phase_aes_blocks[PHASE_COUNT];
+    uint64_t phase_aes_busy[PHASE_COUNT];
+    uint64_t sleep_cycles;
+    uint64_t interrupt_cycles[PHASE_COUNT];
+    uint64_t writes;
+    uint64_t lowest_sp;
+    uint64_t bytes_in, bytes_out;
+} Counters;
+
+extern Counters counters;
+
+// Brings `counters` up to date. Call it before the CPU's state or interrupt level changes.
+void meter_settle(void);
+void meter_set_phase(unsigned phase);
+void meter_count_aes_block(const uint8_t key[16], const uint8_t block[16]);
+
+void meter_add_probe(uint32_t pc);
+bool meter_is_probed(uint32_t pc);
+void meter_record_probe(void);
+void meter_take_probes(Buffer *out);
+
+void meter_start_profile(void);
+bool meter_is_profiling(void);
+void meter_profile(uint32_t pc, uint64_t cycles);
+void meter_copy_profile(Buffer *out);
+
+void meter_start_aes_trace(void);
+void meter_take_aes_trace(Buffer *out);

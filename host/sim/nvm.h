@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The NVM controller ("Memory Programming", and its registers under "Memories").
+#pragma once
+
+#include "cells.h"
+
+enum {
+    NVM_STATUS = 0x1cf
+};
+
+// Ends any erase or write in the given way.
+void nvm_reset(Tear tear);
+uint8_t nvm_read(unsigned address);
+void nvm_write(unsigned address, uint8_t value);
+
+uint8_t nvm_read_mapped(unsigned address);
+void nvm_write_mapped(unsigned address, uint8_t value);
+uint8_t nvm_lpm(uint32_t address);
+void nvm_spm(uint32_t address, uint16_t word);
+
+bool nvm_is_busy(void);
+bool nvm_application_is_busy(void);

@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The pipes to the process that started the simulator. When it goes, so does the simulator,
+// which is a power cut like any other.
+#pragma once
+
+#include "device.h"
+
+void parent_attach(void);
+void parent_exit_if_gone(void);
+void parent_read(void *bytes, size_t size);
+void parent_write(const void *bytes, size_t size);

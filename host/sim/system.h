@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The small modules: GPIOR, sleep, power reduction, reset and the MCU's identity.
+#pragma once
+
+#include "device.h"
+
+typedef enum {
+    RESET_BY_POWER = 0x01,
+    RESET_BY_SOFTWARE = 0x20
+} ResetCause;
+
+void system_reset(ResetCause cause);
+uint8_t system_read(unsigned address);
+void system_write(unsigned address, uint8_t value);
+
+// The SLEEP instruction.
+void system_sleep(void);
+bool system_wants_reset(void);
