@@ -26,6 +26,37 @@ $(NATIVE_BUILD)/%.o: %.c $(NATIVE_MAKEFILE)
 	@mkdir -p $(@D)
 	$(NATIVE_COMPILE)
 
+# Back ends: each file of targeted/ is compiled for some instruction sets, and backend.c chooses
+# among the copies at run time.
+NATIVE_ISA_aesni := -DLS_VECTOR_BYTES=16 -mssse3 -maes
+NATIVE_ISA_shani := -DLS_VECTOR_BYTES=16 -mssse3 -msha
+NATIVE_ISA_avx2 := -DLS_VECTOR_BYTES=32 -mavx2
+NATIVE_ISA_vaes := $(NATIVE_ISA_avx2) -maes -mvaes
+NATIVE_ISA_avx512 := -DLS_VECTOR_BYTES=64 -mavx512f -mavx512bw
+NATIVE_ISA_vaes512 := $(NATIVE_ISA_avx512) -maes -mvaes
+NATIVE_ISA_armv8 := -DLS_VECTOR_BYTES=16 -march=armv8-a+crypto
+
+# $(1) is the instruction set, and $(2) the files.
+define native_target
+NATIVE_OBJECTS += $(2:%=$(NATIVE_BUILD)/$(1)/%.o)
+$(NATIVE_BUILD)/$(1)/%.o: host/native/backend/targeted/%.c $(NATIVE_MAKEFILE)
+	@mkdir -p $$(@D)
+	$$(NATIVE_COMPILE) -DLS_TARGET=$(1) $$(NATIVE_ISA_$(1))
+endef
+
+ifneq ($(filter x86_64-% amd64-%,$(NATIVE_MACHINE)),)
+NATIVE_CFLAGS += -DLS_X86_PARTS
+$(eval $(call native_target,aesni,aes_serial aes_chains aes_tree sha256_sliced))
+$(eval $(call native_target,shani,sha256_interleaved))
+$(eval $(call native_target,avx2,sha256_sliced))
+$(eval $(call native_target,vaes,aes_chains aes_tree))
+$(eval $(call native_target,avx512,sha256_sliced))
+$(eval $(call native_target,vaes512,aes_chains aes_tree))
+else ifneq ($(filter aarch64-% arm64-%,$(NATIVE_MACHINE)),)
+NATIVE_CFLAGS += -DLS_ARM_PARTS
+$(eval $(call native_target,armv8,aes_serial aes_chains aes_tree sha256_interleaved))
+endif
+
 # The core's kernels stay as twins of the fast ones.
 $(patsubst %,$(NATIVE_BUILD)/firmware/core/%.o,aes_cipher aes_kernels sha256_kernels): \
 	NATIVE_FILE_FLAGS := '-DLS_KERNEL(name)=name\#\#_portable'

@@ -1,22 +1,125 @@
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "cpu.h"
 #include "parts.h"
 
+#define MAX_NAME 11
+
+typedef struct {
+    char name[MAX_NAME + 1];
+    unsigned needs, also_uses;
+} backend;
+
+/* Slowest first. A back end leaves out what it does not name, so that one machine can test the
+ * code that older ones run. */
+static const backend backends[] = {
+    {"portable", 0, 0},
+#if defined(LS_X86_PARTS)
+    {"aesni", LS_CPU_AES, 0},
+    {"avx2", LS_CPU_AES | LS_CPU_AVX2, 0},
+    {"shani", LS_CPU_AES | LS_CPU_SHA, 0},
+    {"vaes", LS_CPU_AES | LS_CPU_AVX2 | LS_CPU_VAES, LS_CPU_SHA},
+    {"avx512", LS_CPU_AES | LS_CPU_AVX2 | LS_CPU_AVX512, LS_CPU_SHA | LS_CPU_VAES},
+#elif defined(LS_ARM_PARTS)
+    {"armv8", LS_CPU_AES | LS_CPU_SHA, 0},
+#endif
+};
+
+#define BACKENDS (sizeof backends / sizeof *backends)
+
+static pthread_once_t detection = PTHREAD_ONCE_INIT;
+static ls_parts parts_of[BACKENDS]; /* zeroed for those that this processor does not run */
+static char list[BACKENDS * (MAX_NAME + 1)];
+static const ls_parts *_Atomic in_use;
+
+static ls_parts best_parts(unsigned features) {
+    ls_parts parts = ls_portable_parts;
+    if (!(features & LS_CPU_AES))
+        return parts;
+#if defined(LS_X86_PARTS)
+    parts.aes_serial = &ls_aes_serial_aesni;
+    parts.aes_chains = &ls_aes_chains_aesni;
+    parts.aes_tree = &ls_aes_tree_aesni;
+    if (features & LS_CPU_VAES) {
+        parts.aes_chains = features & LS_CPU_AVX512 ? &ls_aes_chains_vaes512 : &ls_aes_chains_vaes;
+        parts.aes_tree = features & LS_CPU_AVX512 ? &ls_aes_tree_vaes512 : &ls_aes_tree_vaes;
+    }
+    parts.sha256_compress = ls_sha256_compress_scalar;
+    parts.sha256_chain_engine = parts.sha256_tree_engine =
+        features & LS_CPU_AVX512 ? &ls_sha256_sliced_avx512
+        : features & LS_CPU_AVX2 ? &ls_sha256_sliced_avx2
+                                 : &ls_sha256_sliced_aesni;
+    if (features & LS_CPU_SHA) {
+        parts.sha256_compress = ls_sha256_compress_shani;
+        parts.sha256_chain_engine = &ls_sha256_interleaved_shani;
+        /* Sixteen lanes win only when all are busy, which a signature's uneven chains are not. */
+        if (!(features & LS_CPU_AVX512))
+            parts.sha256_tree_engine = &ls_sha256_interleaved_shani;
+    }
+#elif defined(LS_ARM_PARTS)
+    parts.aes_serial = &ls_aes_serial_armv8;
+    parts.aes_chains = &ls_aes_chains_armv8;
+    parts.aes_tree = &ls_aes_tree_armv8;
+    parts.sha256_compress = ls_sha256_compress_armv8;
+    parts.sha256_chain_engine = parts.sha256_tree_engine = &ls_sha256_interleaved_armv8;
+#endif
+    return parts;
+}
+
+static const ls_parts *find_parts(const char *name) {
+    for (size_t i = 0; name && i < BACKENDS; i++)
+        if (parts_of[i].aes_serial && strcmp(backends[i].name, name) == 0)
+            return &parts_of[i];
+    return NULL;
+}
+
+static void detect(void) {
+    unsigned features = ls_cpu_features();
+    const ls_parts *fastest = NULL;
+    for (size_t i = 0; i < BACKENDS; i++) {
+        if (backends[i].needs & ~features)
+            continue;
+        parts_of[i] = best_parts(features & (backends[i].needs | backends[i].also_uses));
+        if (fastest)
+            strcat(list, " ");
+        strcat(list, backends[i].name);
+        fastest = &parts_of[i];
+    }
+    const ls_parts *asked_for = find_parts(getenv("LEAFSIGN_BACKEND"));
+    in_use = asked_for ? asked_for : fastest;
+}
+
 const ls_parts *ls_backend_parts(void) {
-    return &ls_portable_parts;
+    if (in_use == NULL)
+        pthread_once(&detection, detect);
+    return in_use;
 }
 
 const char *ls_backend_name(void) {
-    return "portable";
+    return backends[ls_backend_parts() - parts_of].name;
 }
 
 const char *ls_backend_list(void) {
-    return "portable";
+    pthread_once(&detection, detect);
+    return list;
 }
 
 bool ls_backend_limit(const char *name) {
-    return strcmp(name, "portable") == 0;
+    pthread_once(&detection, detect);
+    const ls_parts *parts = find_parts(name);
+    if (parts)
+        in_use = parts;
+    return parts != NULL;
 }
 
 const ls_tree_kernels *ls_backend_tree_kernels(const ls_scheme *scheme) {
-    (void)scheme;
+    const ls_parts *parts = ls_backend_parts();
+    if (scheme == &ls_mjh256 || scheme == &ls_mjh160 || scheme == &ls_mmo128 ||
+        scheme == &ls_amsa_aes)
+        return parts->aes_tree;
+    if ((scheme == &ls_lms || scheme == &ls_amsa) && parts->sha256_tree_engine)
+        return &ls_sha256_tree;
     return NULL;
 }

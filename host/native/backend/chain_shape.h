@@ -1,0 +1,31 @@
+/* What the tree kernels must know of a leaf's chains, and that an ls_scheme keeps to itself. */
+#ifndef LS_CHAIN_SHAPE_H
+#define LS_CHAIN_SHAPE_H
+
+#include "aes.h"
+#include "tree.h"
+
+#define LS_AMSA_TAG_OFFSET 8
+#define LS_AMSA_TAG_CHAIN 3
+
+/* Writes what comes before the chain's number in each step of lms, amsa or amsa_aes. Returns its
+ * length. */
+static inline uint8_t ls_chain_head(uint8_t *out, const ls_tree *tree, uint32_t leaf) {
+    if (tree->scheme == &ls_lms) {
+        ls_put(ls_append(out, tree->id, LS_ID_BYTES), leaf, 4);
+        return LS_ID_BYTES + 4;
+    }
+    memset(out, 0, LS_AMSA_TAG_OFFSET);
+    out[LS_AMSA_TAG_OFFSET] = LS_AMSA_TAG_CHAIN;
+    ls_put(out + LS_AMSA_TAG_OFFSET + 1, leaf, 4);
+    for (size_t i = 0; i < LS_AES_HEAD; i++)
+        out[i] ^= tree->id[i];
+    return LS_AES_HEAD;
+}
+
+/* From a secret to its chain's end. */
+static inline unsigned ls_chain_steps(const ls_tree *tree, unsigned chain) {
+    return (chain < tree->message_chains ? 1u << tree->w : tree->checksum_base) - 1;
+}
+
+#endif
