@@ -5,8 +5,8 @@
  * starts its first block straight from memory, and does all else while the engine runs: saving
  * and restoring registers, loading, storing and counting.
  *
- * CTRL is off limits during a run, so the write that starts a block also sets the mode of the gap
- * after it. Every gap reads STATE, which clears SRIF. */
+ * CTRL is off limits during a run, so the write that starts a block usually sets the mode of the
+ * gap after it. Every gap reads STATE, which clears SRIF. */
 #include "kernel.inc"
 
 #define CTRL 0xc0
@@ -59,15 +59,15 @@
     ldi r30, \address
 .endm
 
-/* The same with no register to spare. */
-.macro await_in_z address
+/* Waits with no register to spare, and sets Z to a value below 256. */
+.macro await_in_z value
     ldi r31, 0
 .Lpoll\@:
     ldi r30, STATUS
     ld r30, Z
     sbrs r30, SRIF_BIT
     rjmp .Lpoll\@
-    ldi r30, \address
+    ldi r30, \value
 .endm
 
 /* Leaves any mode of an earlier call, and points Z at KEY. */
@@ -127,27 +127,26 @@
     ld r15, Z+
 .endm
 
-/* Starts a block in the given mode, or in one that was pushed before the key. */
+/* Starts a block: by itself in AUTO mode, in a mode that was pushed before the key, or in the given
+ * one. CTRL's address is also the value START | AUTO, which saves a cycle. */
 .macro start mode
+    .ifc \mode, by_itself
+    .exitm
+    .endif
     .ifc \mode, pushed
     pop r30
+    sts CTRL, r30
+    .elseif \mode == CTRL
+    ldi r30, CTRL
+    st Z, r30
     .else
     ldi r30, \mode
-    .endif
     sts CTRL, r30
-.endm
-
-/* The gap before a block that depends on the last, under the key at Z: see feed_forward. */
-.macro dependent_gap mode
-    hold_key
-    await_in_z STATE
-    feed_forward
-    write_key
-    start \mode
+    .endif
 .endm
 
 /* The gap before an independent block: starts BLOCK under the key at Z, and puts the last result
- * in its place. Two bytes go in early to make room, as STATE has separate read and write pointers. */
+ * in its place. Two bytes go in early to make room: STATE has separate read and write pointers. */
 .macro independent_gap mode
     hold_key
     await_in_z KEY
@@ -189,7 +188,6 @@ function ls_aes_encrypt
     ldi r19, START
     rcall start_block
     movw r26, r24
-    phase 0
     rjmp finish
 end ls_aes_encrypt
 
@@ -211,9 +209,9 @@ function ls_aes_skip
     push_all 28, 29
     point_at 26, KEY
     point_at 28, STATUS
-    phase 0
+    phase 3
     rjmp 3f
-2:  phase 0
+2:  phase 2
     poll Y, r0
     copy_block X, Z
     write_number r1
@@ -222,7 +220,7 @@ function ls_aes_skip
     brcc 2b
     pop_all 28, 29
     movw r26, r24
-    phase 0
+    phase 2
     rjmp finish
 end ls_aes_skip
 
@@ -238,15 +236,14 @@ function ls_aes_generate
     load_all X+, SEED
     point_at 26, KEY
     point_at 28, STATUS
-    phase 0
     rjmp 2f
 1:  point_at 26, KEY
-    phase 0
+    phase 2
     poll Y, r0
     load_all Z, SEED
     store_all X, SEED
     write_number r19
-    phase 0
+    phase 2
 2:  poll Y, r0
     store_all X, SEED
     load_all Z, SEED
@@ -259,7 +256,6 @@ function ls_aes_generate
     rjmp 1b
 3:  pop_all CALLEE_SAVED
     movw r26, r22
-    phase 0
     rjmp finish
 end ls_aes_generate
 
@@ -280,7 +276,7 @@ function ls_aes_chains
     rcall start_chain_step
     movw r26, r22
     push_all CALLEE_SAVED
-    phase 0
+    phase 2
     rjmp .Lchains_running
 
 .Lchains_same:
@@ -288,14 +284,14 @@ function ls_aes_chains
     chain_mode r17
     push_all 20, 21, 24, 25, 26, 27
     hold_chain_key
-    phase 0
+    phase 1
     await STATE, r16
     feed_forward
     write_chain_key
     sts CTRL, r17
     pop_all 20, 21, 24, 25, 26, 27
     block_at r24, store_block
-    phase 0
+    phase 3
 
 .Lchains_running:
     dec r21
@@ -306,7 +302,6 @@ function ls_aes_chains
     brne 3f
     pop_all CALLEE_SAVED
     movw r26, r22
-    phase 0
     rjmp finish_mmo
 3:  adiw r24, 16
     ld r21, X+
@@ -320,7 +315,6 @@ function ls_aes_chains
     chain_mode r17
     push_all 20, 21, 22, 23, 24, 25, 26, 27
     hold_chain_key
-    phase 0
     await STATE, r0
     .irp byte, BLOCK_BUT_LAST
     ld \byte, Z
@@ -333,7 +327,6 @@ function ls_aes_chains
     pop_all 20, 21, 22, 23, 24, 25, 26, 27
     block_at r22, xor_block
     block_at r22, store_block
-    phase 0
     rjmp .Lchains_running
 end ls_aes_chains
 
@@ -359,7 +352,7 @@ function ls_aes_mjh
     .endif
     st Z, r0
     .endr
-    start START
+    start (START | AUTO)
     pop_all 28, 29
     push_all CALLEE_SAVED
     move_stack_pointer 28, -16
@@ -367,13 +360,13 @@ function ls_aes_mjh
     block_at r24, load_block
     block_at r22, xor_block
     block_at r28, store_block
-    phase 0
+    phase 4
 
 .Lmjh_right_running:
     push_all MJH_VARIABLES
     movw r30, r24
     adiw r30, 16
-    independent_gap START | XOR
+    independent_gap by_itself
     pop_all MJH_VARIABLES
     get_stack_pointer 28
     adiw r28, 1
@@ -397,7 +390,6 @@ function ls_aes_mjh
     move_stack_pointer 28, 16
     pop_all CALLEE_SAVED
     movw r26, r24
-    phase 0
     rjmp finish_mmo
 
     /* Feeding forward X ^ M ^ [1], with the next M, leaves the next block for R in the engine. */
@@ -407,8 +399,14 @@ function ls_aes_mjh
     push_all MJH_VARIABLES
     movw r30, r24
     adiw r30, 16
-    phase 0
-    dependent_gap START
+    hold_key
+    phase 4
+    await_in_z XOR
+    sts CTRL, r30
+    ldi r30, STATE
+    feed_forward
+    write_key
+    start (START | AUTO)
     pop_all MJH_VARIABLES
     get_stack_pointer 28
     adiw r28, 1
@@ -418,7 +416,7 @@ function ls_aes_mjh
     block_at r22, xor_block
     block_at r24, store_block
     block_at r28, load_block
-    phase 0
+    phase 4
     rjmp .Lmjh_right_running
 end ls_aes_mjh
 
@@ -514,7 +512,7 @@ function ls_aes_generate_additive
     rcall start_chain_step
     push_all CALLEE_SAVED
     block_at r22, load_block
-    phase 0
+    phase 3
 
 .Ladditive_running:
     dec r20
@@ -556,7 +554,7 @@ function ls_aes_generate_additive
     st Z, r16
     dec r18
     brne 3b
-    phase 0
+    phase 1
     rjmp .Ladditive_running
 
 .Ladditive_last:
@@ -564,7 +562,7 @@ function ls_aes_generate_additive
     pop_all CALLEE_SAVED
     push_all 22, 23
     movw r26, r24
-    phase 0
+    phase 3
     rcall finish_mmo
     pop_all 30, 31
     sec
@@ -586,7 +584,7 @@ function ls_aes_mmo
     ldi r19, START | AUTO
     rcall start_block
     push_all CALLEE_SAVED
-    phase 0
+    phase 3
 
 .Lmmo_running:
     block_at r22, load_block
@@ -596,7 +594,7 @@ function ls_aes_mmo
     block_at r24, store_block
     pop_all CALLEE_SAVED
     movw r26, r24
-    phase 0
+    phase 3
     rjmp finish_mmo
 
 1:  movw r22, r30
@@ -621,7 +619,6 @@ function ls_aes_mmo
     st Z, r16
     .endr
     pop_all MMO_VARIABLES
-    phase 0
     rjmp .Lmmo_running
 end ls_aes_mmo
 
@@ -632,7 +629,7 @@ function ls_aes_mdc2
     ldi r19, START
     rcall start_block
     push_all CALLEE_SAVED
-    phase 0
+    phase 3
 
 .Lmdc2_first_running:
     block_at r22, load_block
@@ -651,7 +648,7 @@ function ls_aes_mdc2
     adiw r26, 8
     movw r28, r24
     adiw r28, 16
-    phase 0
+    phase 2
     await STATE, r16
     .irp byte, BLOCK
     ld r16, Z
@@ -669,7 +666,7 @@ function ls_aes_mdc2
     movw r26, r24
     ldi r19, START
     rcall start_block
-    phase 0
+    phase 4
     rjmp .Lmdc2_first_running
 1:  pop_all CALLEE_SAVED
     clr r1
@@ -725,7 +722,7 @@ function ls_aes_keyed_chains
     rcall start_block
     movw r18, r2
     movw r26, r4
-    phase 0
+    phase 1
     rjmp .Lkeyed_running
 
 .Lkeyed_same:
@@ -734,11 +731,15 @@ function ls_aes_keyed_chains
     std Y + KEY_STEP, r16
     block_at r24, load_block
     begin_keyed_gap
-    phase 0
-    dependent_gap pushed
+    phase 4
+    hold_key
+    await_in_z STATE
+    feed_forward
+    write_key
+    start pushed
     end_keyed_gap
     block_at r24, store_block
-    phase 0
+    phase 1
 
 .Lkeyed_running:
     dec r21
@@ -752,7 +753,6 @@ function ls_aes_keyed_chains
     move_stack_pointer 28, 16
     pop_all CALLEE_SAVED
     movw r26, r22
-    phase 0
     rjmp finish_mmo
 3:  adiw r24, 16
     adiw r30, 1
@@ -768,11 +768,10 @@ function ls_aes_keyed_chains
     std Y + KEY_STEP, r16
     block_at r24, load_block
     begin_keyed_gap
-    phase 0
     independent_gap pushed
     end_keyed_gap
     block_at r22, xor_block
     block_at r22, store_block
-    phase 0
+    phase 4
     rjmp .Lkeyed_running
 end ls_aes_keyed_chains

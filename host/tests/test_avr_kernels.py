@@ -90,6 +90,10 @@ def section(elf: Path, name: str) -> bytes:
     return binary.read_bytes()
 
 
+class Byte(int):
+    """A uint8_t argument, which leaves junk in the upper register of its pair."""
+
+
 # A number goes by value and bytes by pointer. Only a bytearray may change.
 Argument = int | bytes | bytearray
 
@@ -151,10 +155,6 @@ class Image:
         assert after[:-STACK_ROOM] == sram[:-STACK_ROOM], "memory outside the outputs changed"
         depth = next(n for n in range(STACK_ROOM, 0, -1) if after[-n] != sram[-n])
         return Cost(cycles, depth - RETURN_ADDRESS_BYTES)
-
-
-class Byte(int):
-    """A uint8_t argument, which leaves junk in the upper register of its pair."""
 
 
 @pytest.fixture(scope="module")
@@ -396,6 +396,57 @@ def test_the_engine_gets_only_the_blocks_of_the_definition(images, kernel):
         case = Case(kernel, shape)
         case.check(image)
         assert split(image.chip.take_aes_trace(), 32) == case.aes_inputs
+
+
+@pytest.mark.parametrize(
+    ("image", "kernel", "shape", "cycles", "stack_bytes"),
+    [
+        ("assembly", "aes_encrypt", (), 530, 3),
+        ("assembly", "aes_skip", (1,), 500, 3),
+        ("assembly", "aes_skip", (16,), 6_880, 3),
+        ("assembly", "aes_generate", (1,), 920, 18),
+        ("assembly", "aes_generate", (16,), 13_675, 18),
+        ("assembly", "aes_generate_additive", (16,), 7_675, 25),
+        ("assembly", "aes_chains", ([1],), 555, 18),
+        ("assembly", "aes_chains", (MIXED,), 10_400, 26),
+        ("assembly", "aes_chains", ([3] * 16,), 20_675, 26),
+        ("assembly", "aes_keyed_chains", (MIXED,), 10_660, 47),
+        ("assembly", "aes_mjh", (1,), 1_045, 42),
+        ("assembly", "aes_mjh", (16,), 14_035, 42),
+        ("assembly", "aes_mdc2", (16,), 15_620, 26),
+        ("assembly", "aes_mmo", (1,), 560, 21),
+        ("assembly", "aes_mmo", (16,), 7_300, 27),
+        ("assembly", "sha256_compress", (1,), 16_600, 302),
+        ("assembly", "sha256_chains", ([1],), 17_750, 410),
+        ("assembly", "sha256_chains", (MIXED,), 382_000, 410),
+        ("assembly", "sha256_chains", (MIXED, 13, 16), 391_000, 410),
+        ("software", "aes_encrypt", (), 2_700, 33),
+        ("software", "aes_generate_additive", (16,), 32_250, 24),
+        ("software", "aes_chains", (MIXED,), 46_900, 24),
+        ("software", "aes_mmo", (16,), 43_300, 37),
+    ],
+)
+def test_stays_within_its_budget(images, image, kernel, shape, cycles, stack_bytes):
+    cost = Case(kernel, shape).check(images(image))
+    assert cost.cycles <= cycles
+    assert cost.stack_bytes <= stack_bytes
+
+
+@pytest.mark.parametrize(
+    ("source", "kernels", "flash_bytes"),
+    [
+        ("aes_engine.S", "aes_encrypt aes_skip aes_generate aes_chains aes_mjh aes_clear", 2_700),
+        ("aes_software.S", "aes_encrypt aes_generate_additive aes_chains aes_mmo", 3_200),
+        ("sha256.S", "sha256_compress sha256_chains", 4_100),
+    ],
+)
+def test_takes_little_flash_and_no_static_sram(tmp_path, source, kernels, flash_bytes):
+    elf = tmp_path / "kernels.elf"
+    wanted = (f"-Wl,--undefined=ls_{kernel}" for kernel in kernels.split())
+    link(elf, XMEGA / source, "-Wl,--gc-sections", *wanted)
+    text, data, bss = map(int, tool("avr-size", elf).splitlines()[1].split()[:3])
+    assert 0 < text <= flash_bytes
+    assert data == bss == 0
 
 
 def test_clear_empties_the_engine(images):
