@@ -9,6 +9,7 @@
 #include "meter.h"
 #include "pmic.h"
 #include "schedule.h"
+#include "system.h"
 
 enum {
     START = 0x80,
@@ -25,6 +26,8 @@ enum {
     BLOCK_CYCLES = 375,
     VECTOR = 31
 };
+
+static const ClockGate gate = {0, 0x10};
 
 AesMemory aes_memory;
 
@@ -48,6 +51,11 @@ uint64_t aes_done_at(void) {
 
 uint64_t aes_busy_cycles(void) {
     return busy_cycles_when_done - (aes_is_busy() ? aes.done_at - cpu.cycle : 0);
+}
+
+void aes_check_clock(void) {
+    if (aes_is_busy())
+        system_require_clock(gate);
 }
 
 static void update_interrupt(void) {
@@ -140,6 +148,7 @@ static void write_state(uint8_t value) {
 }
 
 uint8_t aes_read(unsigned address) {
+    system_require_clock(gate);
     switch (address) {
     case AES_STATE:
         require_idle("STATE");
@@ -162,6 +171,7 @@ uint8_t aes_read(unsigned address) {
 }
 
 void aes_write(unsigned address, uint8_t value) {
+    system_require_clock(gate);
     switch (address) {
     case AES_KEY:
         require_idle("KEY");

@@ -25,6 +25,8 @@ static inline bool aes_owns(uint32_t address) {
 void aes_reset(void);
 uint8_t aes_read(unsigned address);
 void aes_write(unsigned address, uint8_t value);
+// Faults if power reduction has stopped the engine in mid-block.
+void aes_check_clock(void);
 
 bool aes_is_busy(void);
 // The cycle at which the latest block is ready.

@@ -426,12 +426,13 @@ INLINE void execute_loop(bool profiling) {
                 in = &probed;
             }
         }
-        Hot before = hot;
-        hot.cycle++;
+        // Chosen first, because an instruction that changes the phase belongs to the old one.
+        uint64_t *profile_entry = profiling ? meter_profile_entry(hot.pc) : NULL;
+        uint64_t first_cycle = hot.cycle++;
         execute_one(&hot, in);
         hot.pc++;
         if (profiling)
-            meter_profile(before.pc, hot.cycle - before.cycle);
+            *profile_entry += hot.cycle - first_cycle;
     }
     publish(&hot);
 }

@@ -74,9 +74,13 @@ bool meter_is_profiling(void) {
     return profiling;
 }
 
+uint64_t *meter_profile_entry(uint32_t pc) {
+    return &profile[pc][current_phase];
+}
+
 void meter_profile(uint32_t pc, uint64_t cycles) {
     if (profiling)
-        profile[pc][current_phase] += cycles;
+        *meter_profile_entry(pc) += cycles;
 }
 
 void meter_copy_profile(Buffer *out) {

@@ -35,6 +35,8 @@ void meter_take_probes(Buffer *out);
 
 void meter_start_profile(void);
 bool meter_is_profiling(void);
+// Where the cycles of the instruction at pc go in the current phase.
+uint64_t *meter_profile_entry(uint32_t pc);
 void meter_profile(uint32_t pc, uint64_t cycles);
 void meter_copy_profile(Buffer *out);
 

@@ -307,7 +307,9 @@ uint8_t nvm_lpm(uint32_t address) {
         return store.production_row[address];
     if (nvm.application_busy && address < BOOT_START)
         fault("the application section was read while it is being erased or written");
-    if (nvm.command != NO_OPERATION)
+    // The manual asks for NO_OPERATION, but Atmel's own tests leave EEPROM commands standing.
+    bool eeprom_command = nvm.command >= ERASE_EEPROM && nvm.command <= ERASE_EEPROM_BUFFER;
+    if (nvm.command != NO_OPERATION && !eeprom_command)
         fault("LPM from 0x%05x while NVM.CMD is 0x%02x", address, nvm.command);
     if (address >= FLASH_SIZE)
         fault("LPM from 0x%05x, beyond the flash", address);

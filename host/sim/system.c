@@ -3,9 +3,12 @@
 
 #include <string.h>
 
+#include "aes.h"
 #include "cpu.h"
 #include "fault.h"
 #include "meter.h"
+#include "timer.h"
+#include "usart.h"
 
 enum {
     GPIOR_COUNT = 16,
@@ -67,6 +70,9 @@ void system_write(unsigned address, uint8_t value) {
     }
     if (address - PR_FIRST < PR_COUNT) {
         mcu.power_reduction[address - PR_FIRST] = value;
+        aes_check_clock();
+        timer_check_clocks();
+        usart_check_clock();
         return;
     }
     switch (address) {
@@ -91,6 +97,11 @@ void system_write(unsigned address, uint8_t value) {
     default:
         fault_unmodelled_register(address);
     }
+}
+
+void system_require_clock(ClockGate gate) {
+    if (mcu.power_reduction[gate.index] & gate.bit)
+        fault("a module is in use while power reduction stops its clock");
 }
 
 void system_sleep(void) {

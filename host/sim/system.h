@@ -13,6 +13,14 @@ void system_reset(ResetCause cause);
 uint8_t system_read(unsigned address);
 void system_write(unsigned address, uint8_t value);
 
+// "Power Reduction Registers": a module's register, counted from PRGEN, and its bit there.
+typedef struct {
+    uint8_t index, bit;
+} ClockGate;
+
+// Faults if the module's clock is stopped.
+void system_require_clock(ClockGate gate);
+
 // The SLEEP instruction.
 void system_sleep(void);
 bool system_wants_reset(void);

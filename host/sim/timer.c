@@ -5,6 +5,7 @@
 #include "fault.h"
 #include "pmic.h"
 #include "schedule.h"
+#include "system.h"
 
 enum {
     TIMER_COUNT = 3,
@@ -34,6 +35,7 @@ enum {
 typedef struct {
     uint16_t base;
     uint8_t vector;
+    ClockGate gate;
     uint8_t clock_select, interrupt_level, temp;
     bool overflowed;
     uint16_t count, period;
@@ -42,9 +44,9 @@ typedef struct {
 
 static const unsigned prescaler_shifts[8] = {0, 0, 1, 2, 3, 6, 8, 10};
 static Timer timers[TIMER_COUNT] = {
-    {.base = 0x800, .vector = 14},
-    {.base = 0x840, .vector = 20},
-    {.base = 0x900, .vector = 77},
+    {.base = 0x800, .vector = 14, .gate = {3, 0x01}},
+    {.base = 0x840, .vector = 20, .gate = {3, 0x02}},
+    {.base = 0x900, .vector = 77, .gate = {4, 0x01}},
 };
 // The timers share a prescaler that runs freely from reset.
 static uint64_t prescaler_start;
@@ -101,7 +103,8 @@ static void acknowledge(unsigned vector) {
 }
 
 static void reset_one(Timer *timer) {
-    *timer = (Timer){.base = timer->base, .vector = timer->vector, .period = 0xffff};
+    *timer = (Timer){
+        .base = timer->base, .vector = timer->vector, .gate = timer->gate, .period = 0xffff};
 }
 
 void timer_reset(void) {
@@ -118,6 +121,12 @@ static Timer *timer_at(uint32_t address) {
     return NULL;
 }
 
+void timer_check_clocks(void) {
+    for (unsigned i = 0; i < TIMER_COUNT; i++)
+        if (timers[i].clock_select)
+            system_require_clock(timers[i].gate);
+}
+
 bool timer_owns(uint32_t address) {
     return timer_at(address) != NULL;
 }
@@ -130,6 +139,7 @@ static uint8_t read_low_byte(Timer *timer, uint16_t value) {
 
 uint8_t timer_read(unsigned address) {
     Timer *timer = timer_at(address);
+    system_require_clock(timer->gate);
     catch_up(timer);
     switch (address - timer->base) {
     case CTRLA:
@@ -169,6 +179,7 @@ static void run_command(Timer *timer, uint8_t command) {
 
 void timer_write(unsigned address, uint8_t value) {
     Timer *timer = timer_at(address);
+    system_require_clock(timer->gate);
     catch_up(timer);
     switch (address - timer->base) {
     case CTRLA:

@@ -8,3 +8,5 @@ void timer_reset(void);
 bool timer_owns(uint32_t address);
 uint8_t timer_read(unsigned address);
 void timer_write(unsigned address, uint8_t value);
+// Faults if power reduction has stopped a running timer.
+void timer_check_clocks(void);

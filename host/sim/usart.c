@@ -10,6 +10,7 @@
 #include "port.h"
 #include "random.h"
 #include "schedule.h"
+#include "system.h"
 
 enum {
     USART_COUNT = 3,
@@ -91,6 +92,15 @@ bool usart_owns(uint32_t address) {
 
 bool usart_is_status(uint32_t address) {
     return usart_owns(address) && offset_at(address) == STATUS;
+}
+
+static void require_clock(unsigned unit) {
+    system_require_clock((ClockGate){3 + unit, 0x10});
+}
+
+void usart_check_clock(void) {
+    if (settings[attached][CTRLB] & (RXEN | TXEN) || transmitter.shifting)
+        require_clock(attached);
 }
 
 bool usart_is_sending(void) {
@@ -230,6 +240,7 @@ static void write_enables(unsigned unit, uint8_t value) {
 
 uint8_t usart_read(unsigned address) {
     unsigned unit = unit_at(address);
+    require_clock(unit);
     switch (offset_at(address)) {
     case DATA:
         return unit == attached ? take_received_byte() : 0;
@@ -242,6 +253,7 @@ uint8_t usart_read(unsigned address) {
 
 void usart_write(unsigned address, uint8_t value) {
     unsigned unit = unit_at(address);
+    require_clock(unit);
     switch (offset_at(address)) {
     case DATA:
         write_data(unit, value);

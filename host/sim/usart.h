@@ -9,6 +9,8 @@ bool usart_owns(uint32_t address);
 bool usart_is_status(uint32_t address);
 uint8_t usart_read(unsigned address);
 void usart_write(unsigned address, uint8_t value);
+// Faults if power reduction has stopped the USART that is enabled.
+void usart_check_clock(void);
 
 bool usart_is_sending(void);
 
