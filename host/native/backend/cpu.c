@@ -44,8 +44,8 @@ unsigned ls_cpu_features(void) {
 
 unsigned ls_cpu_features(void) {
     unsigned long capabilities = getauxval(AT_HWCAP);
-    return (capabilities & HWCAP_AES ? LS_CPU_AES : 0) |
-           (capabilities & HWCAP_SHA2 ? LS_CPU_SHA : 0);
+    return ((capabilities & HWCAP_AES) ? LS_CPU_AES : 0) |
+           ((capabilities & HWCAP_SHA2) ? LS_CPU_SHA : 0);
 }
 
 #elif defined(LS_ARM_PARTS) && defined(__APPLE__)

@@ -10,7 +10,7 @@
 #include "backend/backend.h"
 #include "build.h"
 
-#define RUNS 7
+#define RUNS 9
 #define STREAM_BYTES (1 << 20)
 #define SIGNATURES 200
 
@@ -44,7 +44,7 @@ static void build(void) {
 static void sign_or_verify(bool verify) {
     ls_seed seed = {0};
     ls_leaf_key leaf;
-    uint8_t out[LS_CHUNK_BYTES], digest[LS_MAX_NODE] = {0}, count;
+    uint8_t out[LS_CHUNK_BYTES], digest[LS_MAX_NODE] = {0};
     for (int i = 0; i < SIGNATURES; i++) {
         ls_key_open_leaf(&key, 0, 0, &seed, &leaf, NULL);
         ls_sha256.compress(digest, data, 1);
@@ -52,7 +52,7 @@ static void sign_or_verify(bool verify) {
         ls_ots_rewind(&leaf.ots);
         if (verify)
             ls_ots_leaf(&leaf.ots, out, data);
-        while ((count = ls_ots_chunk(&leaf.ots)) != 0)
+        for (uint8_t count; (count = ls_ots_chunk(&leaf.ots)) != 0;)
             ls_ots_sign(&leaf.ots, out, count);
     }
 }

@@ -2,11 +2,9 @@
  * finished ones masked: it is bound by latency, so their blocks cost little. */
 #include "aes_rounds.h"
 
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-
-/* The core passes no more than a chunk of chains. */
-#define PLAIN_VECTORS MIN(FIXED_KEY_VECTORS, LS_CHUNK_CHAINS / VECTOR_BLOCKS)
-#define KEYED_VECTORS MIN(OWN_KEY_VECTORS, PLAIN_VECTORS)
+/* The core passes 16 chains at a time, which four of the widest vectors hold. */
+#define PLAIN_VECTORS (VECTOR_BLOCKS < 4 ? FIXED_KEY_VECTORS : 4)
+#define KEYED_VECTORS OWN_KEY_VECTORS
 
 typedef struct {
     vector values[PLAIN_VECTORS];
@@ -39,7 +37,7 @@ static void chains(uint8_t *values, const uint8_t *steps, uint8_t count) {
     chain_group group;
     expand_chain_key(&chain_key);
     for (size_t first = 0; first < count; first += lanes) {
-        size_t used = MIN(count - first, lanes);
+        size_t used = count - first < lanes ? count - first : lanes;
         load_group(&group, values + first * LS_AES_BLOCK, steps + first, used);
         for (int32_t step = 0; step < group.longest; step++) {
             vector encrypted[PLAIN_VECTORS];
@@ -56,7 +54,7 @@ static void keyed_chains(uint8_t *values, const uint8_t *steps, uint8_t count, c
     vector keys[KEYED_VECTORS] = {0};
     chain_group group;
     for (size_t first = 0; first < count; first += lanes) {
-        size_t used = MIN(count - first, lanes);
+        size_t used = count - first < lanes ? count - first : lanes;
         load_group(&group, values + first * LS_AES_BLOCK, steps + first, used);
         for (size_t i = 0; i < used; i++) {
             uint8_t *key = block_at(keys, i);

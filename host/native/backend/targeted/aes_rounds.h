@@ -3,13 +3,11 @@
 #ifndef LS_AES_ROUNDS_H
 #define LS_AES_ROUNDS_H
 
-#include "vector.h"
-
-#define AES_ROUNDS 10
+#include "aes_schedule.h"
 
 /* As many vectors as keep the AES units busy: under one key, and with a key schedule each. */
 #define FIXED_KEY_VECTORS 8
-#define OWN_KEY_VECTORS 4
+#define OWN_KEY_VECTORS SCHEDULE_VECTORS
 
 typedef struct {
     vector rounds[AES_ROUNDS + 1];
@@ -20,29 +18,19 @@ LS_INLINE vector number_block(uint64_t number) {
     return HALVES(0, __builtin_bswap64(number));
 }
 
-LS_INLINE uint32_t round_constant(int round) {
-    return round <= 8 ? 1u << (round - 1) : 0x1Bu << (round - 9);
-}
-
-/* With four equal columns ShiftRows does nothing, so a last round is the schedule's SubWord. That
- * is far faster than aeskeygenassist, which also has no wide form. */
-LS_INLINE vector next_round_key(vector key, int round) {
-    const uint32_t c = round_constant(round), rotated_last = 0x0C0F0E0D;
-    vector last = SHUFFLE(key, WORDS(rotated_last, rotated_last, rotated_last, rotated_last));
-    key ^= key << 32;
-    key ^= SHUFFLE(key, WORDS(~0u, ~0u, 0x07060504, 0x07060504));
-    return key ^ AES_LAST_ROUND(last, WORDS(c, c, c, c));
-}
-
 LS_INLINE vector cipher_round(vector x, vector key, int round) {
     return round == 0 ? x ^ key : round < AES_ROUNDS ? AES_ROUND(x, key) : AES_LAST_ROUND(x, key);
 }
 
 LS_INLINE void expand_chain_key(expanded_key *key) {
+    key_schedule schedule;
     key->rounds[0] = repeat_block(LS_AES_CHAIN_KEY);
+    begin_schedule(&schedule, key->rounds, 1);
     LS_UNROLLED
-    for (int round = 1; round <= AES_ROUNDS; round++)
-        key->rounds[round] = next_round_key(key->rounds[round - 1], round);
+    for (int round = 1; round <= AES_ROUNDS; round++) {
+        advance_schedule(&schedule, round);
+        key->rounds[round] = schedule.round_keys[0];
+    }
 }
 
 /* out[i] = E(key, in[i]). */
@@ -57,15 +45,17 @@ LS_INLINE void encrypt_fixed(vector *out, const expanded_key *key, const vector 
 
 /* a[i] = E(keys[i], a[i]), and the same for b unless it is NULL. */
 LS_INLINE void encrypt_keyed(vector *a, vector *b, const vector *keys, int count) {
-    vector round_keys[OWN_KEY_VECTORS];
+    key_schedule schedule;
+    begin_schedule(&schedule, keys, count);
     LS_UNROLLED
     for (int round = 0; round <= AES_ROUNDS; round++) {
+        if (round)
+            advance_schedule(&schedule, round);
         LS_UNROLLED
         for (int i = 0; i < count; i++) {
-            round_keys[i] = round ? next_round_key(round_keys[i], round) : keys[i];
-            a[i] = cipher_round(a[i], round_keys[i], round);
+            a[i] = cipher_round(a[i], schedule.round_keys[i], round);
             if (b)
-                b[i] = cipher_round(b[i], round_keys[i], round);
+                b[i] = cipher_round(b[i], schedule.round_keys[i], round);
         }
     }
 }

@@ -1,12 +1,13 @@
 /* SHA-256 on the processor's own instructions. One hash leaves them idle while it waits for each
- * round, so the engine interleaves several. */
+ * round, so the engine interleaves two. */
 #include "../sha256_constants.h"
 #include "../sha256_jobs.h"
 #include "sha256_instructions.h"
 
-#ifndef LANES
+/* Two fill the registers of x86, and more were no faster. */
 #define LANES 2
-#endif
+
+/* Byte i of a block is byte i ^ WORD_FLIP of its words. */
 #define WORD_FLIP 3
 
 typedef struct {
@@ -140,6 +141,8 @@ LS_INLINE void start_job(lane *self, ls_sha256_job *job) {
     self->steps_left = job->steps;
 }
 
+_Static_assert(LANES == 2, "run_jobs steps either all lanes or one");
+
 static void run_jobs(ls_sha256_job *jobs, size_t count, const ls_sha256_step *shape) {
     const block_layout layout = {value_shuffle(shape, 0, 1),
                                  value_shuffle(shape, 0, 2),
@@ -153,14 +156,6 @@ static void run_jobs(ls_sha256_job *jobs, size_t count, const ls_sha256_step *sh
     while (busy) {
         if (busy == LANES)
             step_lanes(lanes, &layout, LANES);
-#if LANES > 3
-        else if (busy == 3)
-            step_lanes(lanes, &layout, 3);
-#endif
-#if LANES > 2
-        else if (busy == 2)
-            step_lanes(lanes, &layout, 2);
-#endif
         else
             step_lanes(lanes, &layout, 1);
         for (size_t i = busy; i--;) {
@@ -173,6 +168,7 @@ static void run_jobs(ls_sha256_job *jobs, size_t count, const ls_sha256_step *sh
                 lanes[i] = lanes[--busy];
         }
     }
+    ls_wipe(lanes, sizeof lanes);
 }
 
 const ls_sha256_engine LS_PART(ls_sha256_interleaved) = {.run_jobs = run_jobs,
