@@ -12,6 +12,10 @@ typedef struct {
     int32_t longest;
 } chain_group;
 
+LS_INLINE size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
 LS_INLINE void load_group(chain_group *group, const uint8_t *values, const uint8_t *steps,
                           size_t count) {
     memset(group, 0, sizeof *group);
@@ -37,7 +41,7 @@ static void chains(uint8_t *values, const uint8_t *steps, uint8_t count) {
     chain_group group;
     expand_chain_key(&chain_key);
     for (size_t first = 0; first < count; first += lanes) {
-        size_t used = count - first < lanes ? count - first : lanes;
+        size_t used = smaller(count - first, lanes);
         load_group(&group, values + first * LS_AES_BLOCK, steps + first, used);
         for (int32_t step = 0; step < group.longest; step++) {
             vector encrypted[PLAIN_VECTORS];
@@ -54,7 +58,7 @@ static void keyed_chains(uint8_t *values, const uint8_t *steps, uint8_t count, c
     vector keys[KEYED_VECTORS] = {0};
     chain_group group;
     for (size_t first = 0; first < count; first += lanes) {
-        size_t used = count - first < lanes ? count - first : lanes;
+        size_t used = smaller(count - first, lanes);
         load_group(&group, values + first * LS_AES_BLOCK, steps + first, used);
         for (size_t i = 0; i < used; i++) {
             uint8_t *key = block_at(keys, i);
