@@ -12,16 +12,25 @@
 #define LS_ID_BYTES 16
 #define LS_MAX_LAYERS 8
 
-/* Counts the leaves of a whole key. The token's EEPROM wears out long before 2^32. */
+/* Counts the leaves and nodes of a whole key. The token's EEPROM allows 2^20 leaves at most. */
 #ifdef LS_TOKEN
+#ifdef __AVR__
+typedef __uint24 ls_index;
+#else
 typedef uint32_t ls_index;
+#endif
+#ifndef LS_KEY_LAYERS
 #define LS_KEY_LAYERS 2
+#endif
 #define LS_MAX_TOTAL_HEIGHT 28
 #else
 typedef uint64_t ls_index;
 #define LS_KEY_LAYERS LS_MAX_LAYERS
 #define LS_MAX_TOTAL_HEIGHT 60
 #endif
+
+/* Lets the compiler drop the code for layers from an image whose schemes have none. */
+#define LS_HAS_LAYERS (LS_KEY_LAYERS > 1)
 
 /* The values are the status bytes of the wire protocol. */
 typedef enum {
@@ -45,7 +54,8 @@ typedef enum {
     LS_WRITE_FAILED = 17,
     LS_DENIED = 18,
     LS_NOT_TOUCHED = 19,
-    LS_NO_BOOT_SECTION = 20
+    LS_NO_BOOT_SECTION = 20,
+    LS_TOO_MANY_LAYERS = 21
 } ls_status;
 
 /* Returns from the caller unless `call` gives LS_OK. */

@@ -17,7 +17,8 @@ static bool init_layer(ls_key *key, uint8_t layer, const uint8_t *parameters) {
     if (plan->traversal == NULL || !ls_tree_shape(tree))
         return false;
     /* Upper layers sign too seldom for another traversal to gain anything. */
-    if (layer + 1 < key->layers && plan->traversal->has_path)
+    plan->upper = LS_HAS_LAYERS && layer + 1 < key->layers;
+    if (plan->upper && plan->traversal->has_path)
         plan->traversal = &ls_stored;
     key->total_height += tree->height;
     return plan->traversal->plan(plan);
@@ -29,9 +30,10 @@ ls_status ls_key_init(ls_key *key, const uint8_t *parameters) {
     if (scheme == NULL)
         return LS_WRONG_IMAGE;
     key->layers = parameters[4];
-    if (key->layers == 0 || key->layers > scheme->max_layers || key->layers > LS_KEY_LAYERS ||
-        parameters[1] > LS_FLAG_RANDOMISED)
+    if (key->layers == 0 || key->layers > scheme->max_layers || parameters[1] > LS_FLAG_RANDOMISED)
         return LS_BAD_PARAMETERS;
+    if (key->layers > LS_KEY_LAYERS)
+        return LS_TOO_MANY_LAYERS;
     for (uint8_t layer = 0; layer < key->layers; layer++)
         if (!init_layer(key, layer, parameters))
             return LS_BAD_PARAMETERS;
@@ -42,7 +44,7 @@ ls_status ls_key_init(ls_key *key, const uint8_t *parameters) {
 
 uint8_t ls_key_height_below(const ls_key *key, uint8_t layer) {
     uint8_t height = 0;
-    while (++layer < key->layers)
+    while (LS_HAS_LAYERS && ++layer < key->layers)
         height += key->trees[layer].height;
     return height;
 }
@@ -50,13 +52,15 @@ uint8_t ls_key_height_below(const ls_key *key, uint8_t layer) {
 /* Every leaf that an earlier signature needed comes first. */
 ls_index ls_key_next_position(const ls_key *key, ls_index index) {
     ls_index position = index;
-    for (uint8_t layer = key->layers - 1; layer && index; layer--)
+    for (uint8_t layer = key->layers - 1; LS_HAS_LAYERS && layer && index; layer--)
         position += index = ((index - 1) >> key->trees[layer].height) + 1;
     return position;
 }
 
 /* A signature that starts new trees uses their leaves from the top down. */
 ls_index ls_key_leaf_position(const ls_key *key, uint8_t layer, ls_index leaf) {
+    if (!LS_HAS_LAYERS)
+        return leaf;
     uint8_t below = ls_key_height_below(key, layer);
     return ls_key_next_position(key, (leaf << below) + 1) - (ls_index)(key->layers - layer);
 }
@@ -74,7 +78,7 @@ static void locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tre
                    ls_chains *chains) {
     uint8_t id[LS_ID_BYTES];
     const ls_tree *shape = &key->trees[layer];
-    if (layer == 0) {
+    if (!LS_HAS_LAYERS || layer == 0) {
         *tree = *shape;
         memcpy(chains->seed, key->seed, sizeof chains->seed);
         chains->leaf = (uint32_t)leaf;

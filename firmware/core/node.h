@@ -11,46 +11,18 @@ typedef ls_index ls_node;
 
 #define LS_NO_NODE 0
 
-static inline ls_index ls_node_span(ls_node node) {
-    return node & (0 - node);
-}
+ls_index ls_node_span(ls_node node);
 
 /* The node of this span that has the leaf under it. */
-static inline ls_node ls_node_over(ls_index leaf, ls_index span) {
-    return 2 * (leaf & (0 - span)) + span;
-}
+ls_node ls_node_over(ls_index leaf, ls_index span);
 
-static inline ls_node ls_node_of_leaf(ls_index leaf) {
-    return 2 * leaf + 1;
-}
-
-static inline ls_index ls_node_start(ls_node node) {
-    return (node & (node - 1)) / 2;
-}
-
-static inline ls_index ls_node_end(ls_node node) {
-    return (node | (node - 1)) / 2 + 1;
-}
-
-static inline bool ls_node_is_right(ls_node node) {
-    return (node & 2 * ls_node_span(node)) != 0;
-}
-
-static inline ls_node ls_node_sibling(ls_node node) {
-    return node ^ 2 * ls_node_span(node);
-}
-
-static inline ls_node ls_node_parent(ls_node node) {
-    return (node & (node - 1)) | 2 * ls_node_span(node);
-}
-
-static inline ls_node ls_node_left_child(ls_node node) {
-    return node - ls_node_span(node) / 2;
-}
-
-static inline bool ls_node_covers(ls_node upper, ls_node lower) {
-    ls_index span = ls_node_span(upper);
-    return lower > upper - span && lower < upper + span;
-}
+ls_node ls_node_of_leaf(ls_index leaf);
+ls_index ls_node_start(ls_node node);
+ls_index ls_node_end(ls_node node);
+bool ls_node_is_right(ls_node node);
+ls_node ls_node_sibling(ls_node node);
+ls_node ls_node_parent(ls_node node);
+ls_node ls_node_left_child(ls_node node);
+bool ls_node_covers(ls_node upper, ls_node lower);
 
 #endif

@@ -36,3 +36,9 @@ void ls_pool_remove(ls_pool *pool, ls_entry *entry) {
     pool->end -= pool->stride;
     memmove(entry, pool->end, pool->stride);
 }
+
+void ls_pool_mark(ls_pool *pool, bool unsaved) {
+    LS_POOL_EACH (entry, pool) {
+        entry->unsaved = unsaved;
+    }
+}

@@ -13,6 +13,9 @@
 #define LS_SHELF_BYTES (UINT32_C(76) * 1024)
 #define LS_SHELF_CHECK 4
 
+/* For a gateway, the leaves of new trees are stored in groups that fit a flash page. */
+#define LS_LEAF_GROUP 15
+
 typedef struct ls_traversal ls_traversal;
 
 typedef struct {
@@ -21,9 +24,12 @@ typedef struct {
     uint8_t height, node_bytes, k;
     bool row; /* a row of trees under another layer, most of which nobody has built yet */
 
+    bool upper; /* it signs the trees of another layer */
+
     /* Chosen by the traversal. */
     uint8_t shelf_level;   /* the lowest level on the shelf; `height` for no shelf */
     bool shelf_right_only; /* left nodes then come from signing */
+    uint8_t shelf_gap; /* levels above the lowest that the shelf leaves out, to be hashed anew */
     uint8_t lanes;
     uint8_t first_lane_level, lane_levels; /* lane i builds level first + i * lane_levels */
     uint8_t updates;     /* the most leaves that the lanes compute for one signature */

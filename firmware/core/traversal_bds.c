@@ -11,15 +11,16 @@ static bool plan_bds(ls_plan *plan) {
     plan->shelf_right_only = true;
     plan->lane_levels = 1;
     plan->updates = (uint8_t)((plan->lanes + 1) / 2);
-    plan->lane_nodes = plan->lanes;
+    plan->lane_nodes = 2u * plan->lanes;
     return true;
 }
 
 static bool plan_balanced(ls_plan *plan) {
     if (!plan_bds(plan))
         return false;
-    plan->updates = (uint8_t)((plan->lanes + 4) / 4);
-    plan->lane_nodes += (uint16_t)(plan->lanes * (plan->lanes - 1) / 2);
+    plan->updates = (uint8_t)((plan->lanes + 4 + plan->row) / 4);
+    /* A result's descendants take the place of its unfinished nodes, so few of those add to it. */
+    plan->lane_nodes = (uint16_t)(plan->lanes * (plan->lanes + 1) / 2 + plan->lanes / 5);
     return true;
 }
 

@@ -7,7 +7,7 @@ static bool make_plan(ls_plan *plan) {
     if (plan->row) {
         plan->lanes = plan->updates = 1;
         plan->first_lane_level = plan->height;
-        plan->lane_nodes = plan->height + 3u;
+        plan->lane_nodes = plan->height + 3u + LS_LEAF_GROUP;
     }
     return true;
 }

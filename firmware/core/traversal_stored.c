@@ -12,6 +12,9 @@ static bool make_plan(ls_plan *plan) {
             level--;
     }
     plan->shelf_level = level;
+    /* An upper layer seldom needs a path, and the lower one needs the flash. */
+    if (LS_HAS_LAYERS && plan->upper && level == 0)
+        plan->shelf_gap = 2;
     plan->lanes = plan->updates = (uint8_t)((level + MAX_TIER_LEVELS - 1) / MAX_TIER_LEVELS);
     if (level) {
         plan->lane_levels = (uint8_t)((level + plan->lanes - 1) / plan->lanes);

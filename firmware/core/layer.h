@@ -1,0 +1,90 @@
+/* Keeps the authentication path of one layer ready, leaf after leaf, under any traversal.
+ *
+ * All its state is the leaf it has reached and the nodes in its pool. So a layer is saved by
+ * saving those, and a node that was saved too early or twice does no harm. */
+#ifndef LS_LAYER_H
+#define LS_LAYER_H
+
+#include "key.h"
+#include "pool.h"
+
+/* Without paths, a row's leaves wait in the pool under this owner until a group is complete. */
+#define LS_OUTBOX 0xFF
+
+#define LS_NO_LEAF ((ls_index)-1)
+
+typedef struct ls_layer ls_layer;
+
+/* Where a signer keeps what does not fit in its pools. */
+typedef struct {
+    ls_status (*read_shelf)(const ls_layer *layer, uint32_t slot, uint8_t *value);
+    /* An upper layer's part of all signatures under its leaf layer->index. */
+    ls_status (*store_part)(const ls_layer *layer, const uint8_t *part, uint16_t length);
+    /* The leaves [first, first + count) are in the pool's outbox. */
+    ls_status (*store_leaves)(const ls_layer *layer, ls_index first, uint8_t count);
+    /* Tells of each leaf that a lane computes. */
+    void (*note_leaf)(ls_index leaf, const ls_layer *layer);
+} ls_storage;
+
+typedef struct {
+    ls_index span;
+    ls_node job;
+    ls_index cursor; /* the job's next leaf */
+    bool busy;
+} ls_lane;
+
+struct ls_layer {
+    const ls_key *key;
+    const ls_plan *plan;
+    const ls_storage *storage;
+    const ls_seed *present; /* the earliest seed that still exists */
+    uint8_t number;
+    uint8_t seed_count;
+    ls_pool pool;
+    ls_lane *lanes;
+    ls_seed *seeds; /* one for each lane, then scouts that run ahead of the widest lanes */
+    ls_index leaves, tree_span, shelf_span;
+    ls_index index;         /* the leaf whose path is ready */
+    ls_index first_unsaved; /* the lowest leaf in any unsaved node, or LS_NO_LEAF */
+};
+
+uint32_t ls_layer_capacity(const ls_plan *plan);
+uint32_t ls_layer_memory(const ls_key *key, uint8_t number);
+uint32_t ls_shelf_slots(const ls_plan *plan);
+
+/* Starts with an empty pool. `memory` has ls_layer_memory bytes, aligned for ls_index. */
+void ls_layer_init(ls_layer *layer, const ls_key *key, uint8_t number, const ls_seed *present,
+                   const ls_storage *storage, uint8_t *memory);
+
+/* To load a layer: reset it to the leaf it had reached, restore its nodes, the newest first, and
+ * resume. Nodes that it does not need there are ignored. */
+void ls_layer_reset(ls_layer *layer, ls_index index);
+ls_status ls_layer_restore(ls_layer *layer, ls_node node, uint8_t owner, const uint8_t *value);
+void ls_layer_resume(ls_layer *layer);
+
+/* Of a whole tree, the nodes to restore for starting at layer->index. */
+bool ls_layer_wants(const ls_layer *layer, ls_node node);
+
+/* Loads a row from its seeds, by computing the whole tree that starts at this leaf. `stack` holds
+ * height + 1 nodes. */
+ls_status ls_layer_rebuild(ls_layer *layer, ls_index first_leaf, uint8_t *stack);
+
+/* False if the node does not belong on the shelf. */
+bool ls_layer_shelf_slot(const ls_layer *layer, ls_node node, uint32_t *slot);
+
+/* Does the work of each leaf up to `index`. After a failure the layer must be loaded again. */
+ls_status ls_layer_advance(ls_layer *layer, ls_index index);
+
+ls_status ls_layer_path(ls_layer *layer, uint8_t *out);
+
+/* The root of the tree whose first leaf the layer has reached. */
+ls_status ls_layer_root(ls_layer *layer, uint8_t *root);
+
+/* Whether a later path needs the present leaf, which then has to be handed over. */
+bool ls_layer_lacks_leaf(const ls_layer *layer);
+ls_status ls_layer_take_leaf(ls_layer *layer, const uint8_t *value);
+
+/* Wipes every seed before the present one. */
+void ls_layer_forget(ls_layer *layer);
+
+#endif

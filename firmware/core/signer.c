@@ -1,0 +1,152 @@
+#include "signer.h"
+
+uint32_t ls_signer_memory(const ls_key *key) {
+    uint32_t bytes = 0;
+    for (uint8_t layer = 0; layer < key->layers; layer++)
+        bytes += ls_layer_memory(key, layer);
+    return bytes;
+}
+
+void ls_signer_init(ls_signer *signer, const ls_storage *storage, uint8_t *memory) {
+    for (uint8_t layer = 0; layer < signer->key.layers; layer++) {
+        ls_layer_init(&signer->layers[layer], &signer->key, layer, &signer->seed, storage, memory);
+        memory += ls_layer_memory(&signer->key, layer);
+    }
+}
+
+void ls_signer_set_position(ls_signer *signer, ls_index next, const uint8_t *seed) {
+    signer->next = next;
+    signer->seed.position = ls_key_next_position(&signer->key, next);
+    memcpy(signer->seed.bytes, seed, LS_GENERATOR_SEED);
+}
+
+void ls_signer_jump(ls_signer *signer, ls_index next) {
+    signer->next = next;
+    if (ls_key_scheme(&signer->key)->has_generator)
+        ls_seed_walk(&signer->seed, ls_key_next_position(&signer->key, next));
+}
+
+bool ls_signer_used_up(ls_signer *signer) {
+    return signer->next >= ls_signer_bottom(signer)->leaves;
+}
+
+bool ls_signer_starts_tree(ls_signer *signer) {
+    const ls_layer *bottom = ls_signer_bottom(signer);
+    return LS_HAS_LAYERS && bottom->number && (signer->next & (bottom->tree_span - 1)) == 0;
+}
+
+ls_status ls_signer_prepare(ls_signer *signer) {
+    uint8_t root[LS_MAX_NODE];
+    if (ls_signer_used_up(signer))
+        return LS_OK;
+    ls_index leaf = signer->next;
+    for (ls_layer *layer = ls_signer_bottom(signer);; layer--) {
+        LS_TRY(ls_layer_advance(layer, leaf));
+        if (!LS_HAS_LAYERS || layer->number == 0 || (leaf & (layer->tree_span - 1)))
+            return LS_OK;
+        LS_TRY(ls_layer_root(layer, root));
+        leaf >>= layer->plan->height;
+    }
+}
+
+static ls_status open_layer(const ls_signer *signer, ls_layer *layer, ls_signing *signing,
+                            uint8_t *out) {
+    const ls_tree *shape = &signer->key.trees[layer->number];
+    uint8_t *path = out + ls_tree_bytes_before_path(shape);
+    if (layer->plan->traversal->has_path)
+        LS_TRY(ls_layer_path(layer, path));
+    ls_tree_write_joint(path - ls_tree_joint_bytes(shape), shape);
+    signing->following = signer->seed;
+    if (LS_HAS_LAYERS && layer->plan->row && shape->scheme->has_generator)
+        ls_seed_walk(&signing->following,
+                     ls_key_leaf_position(&signer->key, layer->number, layer->index));
+    signing->out = out;
+    signing->ready = ls_tree_head_bytes(shape);
+    ls_key_open_leaf(&signer->key, layer->number, layer->index, &signing->following,
+                     &signing->one_time, out + signing->ready);
+    signing->ready += ls_tree_randomiser_bytes(shape);
+    ls_tree_write_head(out, shape, signing->one_time.ots.chains.leaf);
+    return LS_OK;
+}
+
+static ls_status certify_under(ls_signer *signer, ls_layer *upper, uint8_t *buffer) {
+    ls_signing signing;
+    ls_layer *lower = upper + 1;
+    uint8_t root[LS_MAX_NODE];
+    uint16_t length = ls_key_part_bytes(&signer->key, upper->number);
+    uint8_t key_bytes = ls_tree_key_bytes(&signer->key.trees[lower->number]);
+    uint8_t *lower_key = buffer + length - key_bytes;
+    LS_TRY(ls_layer_root(lower, root));
+    ls_key_locate(&signer->key, lower->number, lower->index, &signing.one_time.tree,
+                  &signing.one_time.ots.chains);
+    ls_tree_write_key(lower_key, &signing.one_time.tree, root);
+    ls_status status = open_layer(signer, upper, &signing, buffer);
+    if (status == LS_OK) {
+        ls_signing_message(&signing, lower_key, key_bytes);
+        while (ls_signing_step(&signing))
+            continue;
+    }
+    ls_wipe(&signing, sizeof signing);
+    return status == LS_OK ? upper->storage->store_part(upper, buffer, length) : status;
+}
+
+ls_status ls_signer_certify(ls_signer *signer, uint8_t *buffer) {
+    LS_TRY(ls_signer_prepare(signer));
+    for (ls_layer *upper = signer->layers; upper < ls_signer_bottom(signer); upper++) {
+        ls_index under = ls_pow2(ls_key_height_below(&signer->key, upper->number));
+        if ((signer->next & (under - 1)) == 0)
+            LS_TRY(certify_under(signer, upper, buffer));
+    }
+    return LS_OK;
+}
+
+ls_status ls_signer_open(ls_signer *signer, ls_signing *signing, uint8_t *out) {
+    if (ls_signer_used_up(signer))
+        return LS_USED_UP;
+    LS_TRY(ls_signer_prepare(signer));
+    return open_layer(signer, ls_signer_bottom(signer), signing, out);
+}
+
+void ls_signing_message(ls_signing *signing, const uint8_t *message, size_t length) {
+    ls_hash hash;
+    ls_ots *ots = &signing->one_time.ots;
+    const ls_tree *tree = ots->chains.tree;
+    ls_tree_begin_message(&hash, tree, ots->chains.leaf, signing->out + ls_tree_head_bytes(tree));
+    ls_hash_update(&hash, message, length);
+    ls_hash_end(&hash, ots->digest, tree->digest_bytes);
+    ls_ots_rewind(ots);
+}
+
+void ls_signing_digest(ls_signing *signing, const uint8_t *digest) {
+    ls_ots *ots = &signing->one_time.ots;
+    memcpy(ots->digest, digest, ots->chains.tree->digest_bytes);
+    ls_ots_rewind(ots);
+}
+
+bool ls_signing_step(ls_signing *signing) {
+    ls_ots *ots = &signing->one_time.ots;
+    uint8_t count = ls_ots_chunk(ots);
+    ls_ots_sign(ots, signing->out + signing->ready, count);
+    signing->ready += (uint16_t)(count * ots->chains.tree->value_bytes);
+    return ots->chains.chain < ots->chains.tree->chains;
+}
+
+ls_status ls_signer_close(ls_signer *signer, ls_signing *signing) {
+    ls_layer *bottom = ls_signer_bottom(signer);
+    ls_status status = LS_OK;
+    if (ls_layer_lacks_leaf(bottom)) {
+        uint8_t leaf[LS_MAX_NODE];
+        ls_ots *ots = &signing->one_time.ots;
+        const ls_tree *tree = ots->chains.tree;
+        const uint8_t *chains =
+            signing->out + ls_tree_head_bytes(tree) + ls_tree_randomiser_bytes(tree);
+        ls_ots_leaf(ots, leaf, ots->chains.chain ? chains : NULL);
+        status = ls_layer_take_leaf(bottom, leaf);
+    }
+    signer->next++;
+    signer->seed = signing->following;
+    ls_wipe(signing, sizeof *signing);
+    for (ls_layer *layer = signer->layers; layer <= bottom; layer++)
+        ls_layer_forget(layer);
+    return status;
+}

@@ -1,0 +1,62 @@
+/* A key in use. The token and the software signer each wrap this in their own way of making the
+ * counter durable: it has to be so between ls_signer_open and the first use of what that wrote. */
+#ifndef LS_SIGNER_H
+#define LS_SIGNER_H
+
+#include "layer.h"
+
+/* It points into itself, so it must not be copied. */
+typedef struct {
+    ls_key key;
+    ls_index next;
+    ls_seed seed;
+    ls_layer layers[LS_KEY_LAYERS];
+} ls_signer;
+
+/* One tree's signature in the making. */
+typedef struct {
+    ls_leaf_key one_time;
+    ls_seed following;
+    uint8_t *out;
+    uint16_t ready; /* bytes of `out` that are final */
+} ls_signing;
+
+uint32_t ls_signer_memory(const ls_key *key);
+
+/* signer->key must be set. Then set the position, and load each layer. */
+void ls_signer_init(ls_signer *signer, const ls_storage *storage, uint8_t *memory);
+void ls_signer_set_position(ls_signer *signer, ls_index next, const uint8_t *seed);
+
+static inline ls_layer *ls_signer_bottom(ls_signer *signer) {
+    return &signer->layers[LS_HAS_LAYERS ? signer->key.layers - 1 : 0];
+}
+
+bool ls_signer_used_up(ls_signer *signer);
+
+/* Whether the next signature is the first of a lower tree. */
+bool ls_signer_starts_tree(ls_signer *signer);
+
+/* The work for the next signature that needs no request. Does nothing the second time. */
+ls_status ls_signer_prepare(ls_signer *signer);
+
+/* If the next signature starts new trees, signs their keys and stores those parts. `buffer` holds
+ * the largest part. */
+ls_status ls_signer_certify(ls_signer *signer, uint8_t *buffer);
+
+/* Starts the bottom layer's part in `out`, as far as the randomiser. */
+ls_status ls_signer_open(ls_signer *signer, ls_signing *signing, uint8_t *out);
+
+/* Then give it either a message or its digest. */
+void ls_signing_message(ls_signing *signing, const uint8_t *message, size_t length);
+void ls_signing_digest(ls_signing *signing, const uint8_t *digest);
+
+/* Makes more of `out` ready. False when that was the last of the chains. */
+bool ls_signing_step(ls_signing *signing);
+
+/* Moves forward without the work of the leaves between. The layers must be loaded anew. */
+void ls_signer_jump(ls_signer *signer, ls_index next);
+
+/* Moves on to the next leaf, whether or not this one signed, and wipes `signing`. */
+ls_status ls_signer_close(ls_signer *signer, ls_signing *signing);
+
+#endif

@@ -1,0 +1,42 @@
+/* What a host needs once for each lower tree: the upper layer's part, and a gateway's leaves. */
+#include "commands.h"
+#include "lanes.h"
+#include "nodes.h"
+
+#if LS_HAS_LAYERS
+
+#define PIECE 128
+
+ls_status command_read_part(token_request *request) {
+    const ls_plan *plan = ls_signer_bottom(&token.signer)->plan;
+    uint32_t address, tree = ls_get(request->data, 4);
+    uint16_t offset = (uint16_t)ls_get(request->data + 4, 2);
+    uint16_t length = ls_key_part_bytes(&token.signer.key, 0);
+    /* Until the tree's first leaf is spent, a cut would have the upper leaf sign again. */
+    ls_index spent = token.signer.next + (token.task == TASK_RESERVED);
+    if (!plan->row || spent == 0 || tree > (ls_index)(spent - 1) >> plan->height || offset > length)
+        return LS_BAD_REQUEST;
+    LS_TRY(nodes_find_part(tree, &address));
+    uint8_t piece = length - offset < PIECE ? (uint8_t)(length - offset) : PIECE;
+    platform_flash_read(request->data, address + offset, piece);
+    request->reply_end += piece;
+    return LS_OK;
+}
+
+ls_status command_read_leaves(token_request *request) {
+    ls_layer *layer = ls_signer_bottom(&token.signer);
+    ls_index leaf = ls_get(request->data, 4);
+    ls_seed seed = {0};
+    uint8_t n = layer->plan->node_bytes;
+    if (!layer->plan->row || layer->plan->traversal->has_path ||
+        (leaf ^ token.signer.next) >= layer->tree_span || leaf >= layer->leaves)
+        return LS_BAD_REQUEST;
+    do {
+        if (nodes_read_leaf(request->reply_end, leaf) != LS_OK)
+            LS_TRY(ls_lanes_leaf(layer, leaf, &seed, request->reply_end));
+        request->reply_end += n;
+    } while ((++leaf & (layer->tree_span - 1)) && request->reply_end + n <= request->data + PIECE);
+    return LS_OK;
+}
+
+#endif

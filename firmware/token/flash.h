@@ -1,0 +1,29 @@
+/* Checked blocks in the node area. A block is followed by a CRC that also covers the key and a
+ * tag, so one that is torn, stale or another key's reads as damaged. */
+#ifndef FLASH_H
+#define FLASH_H
+
+#include "crc32.h"
+#include "platform.h"
+
+/* Names the key whose blocks are read and written from now on. Drops an unfinished page. */
+void flash_use_key(const uint8_t *root);
+
+/* Blocks are written in pieces, straight into the chip's page buffer. The rest of each page keeps
+ * its bytes. Blocks that follow each other share a write, so end with flash_flush. */
+void flash_begin_block(uint32_t address, uint32_t tag);
+void flash_put(const uint8_t *data, uint16_t length);
+void flash_end_block(void);
+void flash_flush(void);
+
+/* LS_OK or LS_NODES_DAMAGED. `out` may be NULL to check only. */
+ls_status flash_read_block(uint8_t *out, uint32_t address, uint32_t tag, uint16_t length);
+
+/* Ends the block, flushes, and reads it back. */
+ls_status flash_finish_block(uint32_t address, uint32_t tag);
+
+static inline uint32_t flash_page_address(uint8_t page) {
+    return (uint32_t)page * FLASH_PAGE;
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "journal.h"
+
+#include "flash.h"
+
+#define PAGE_BLOCK (FLASH_PAGE - CRC_BYTES)
+#define LAST_OF_SAVE 0x80
+
+static uint32_t log_end; /* pages are numbered through all laps */
+static uint8_t log_pages, planned_pages;
+static ls_index saved_index;
+
+static uint32_t page_address(uint32_t number) {
+    return flash_page_address((uint8_t)(token.layout.log_page + number % token.layout.log_pages));
+}
+
+static ls_status load_page(ls_layer *layer, uint32_t number, ls_index next) {
+    uint8_t entry[JOURNAL_ENTRY_HEAD + LS_MAX_NODE];
+    uint8_t entry_bytes = JOURNAL_ENTRY_HEAD + layer->plan->node_bytes;
+    uint32_t address = page_address(number);
+    LS_TRY(flash_read_block(NULL, address, number, PAGE_BLOCK));
+    platform_flash_read(entry, address, JOURNAL_PAGE_HEAD);
+    uint8_t count = entry[4] & (uint8_t)~LAST_OF_SAVE;
+    if (number + 1 == log_end) {
+        saved_index = ls_get(entry, 4);
+        /* A torn record may name a page that a recovery has since used for something else. */
+        if (!(entry[4] & LAST_OF_SAVE) || saved_index > next)
+            return LS_NODES_DAMAGED;
+        ls_layer_reset(layer, saved_index);
+    }
+    if (count > token.layout.entries_per_page)
+        return LS_NODES_DAMAGED;
+    for (address += JOURNAL_PAGE_HEAD; count--; address += entry_bytes) {
+        platform_flash_read(entry, address, entry_bytes);
+        LS_TRY(ls_layer_restore(layer, ls_get(entry, 4), entry[4], entry + JOURNAL_ENTRY_HEAD));
+    }
+    return LS_OK;
+}
+
+ls_status journal_load(const ring_record *record) {
+    ls_layer *layer = ls_signer_bottom(&token.signer);
+    log_end = record->log_end;
+    log_pages = record->log_pages;
+    ls_layer_reset(layer, record->next);
+    if (token.layout.log_pages == 0)
+        return LS_OK;
+    if (log_pages == 0)
+        return LS_NODES_DAMAGED;
+    for (uint8_t age = 0; age < log_pages; age++)
+        LS_TRY(load_page(layer, log_end - 1 - age, record->next));
+    ls_layer_resume(layer);
+    return LS_OK;
+}
+
+static uint8_t pages_to_save(uint8_t more_entries) {
+    uint16_t entries = more_entries;
+    LS_POOL_EACH (entry, &ls_signer_bottom(&token.signer)->pool) {
+        entries += entry->unsaved;
+    }
+    return entries ? (uint8_t)((entries - 1) / token.layout.entries_per_page + 1) : 1;
+}
+
+static void start_afresh(void) {
+    log_pages = 0;
+    ls_pool_mark(&ls_signer_bottom(&token.signer)->pool, true);
+}
+
+static void plan(ring_record *record, uint8_t pages) {
+    planned_pages = pages;
+    record->log_end = log_end += pages;
+    record->log_pages = log_pages += pages;
+}
+
+void journal_plan_step(ring_record *record) {
+    const ls_layer *layer = ls_signer_bottom(&token.signer);
+    bool adds_leaf = ls_layer_lacks_leaf(layer);
+    uint8_t pages = 0;
+    /* The first two must be saved now, since the seed that they need is about to go. */
+    if (adds_leaf || layer->first_unsaved <= layer->index ||
+        (token.layout.log_pages && layer->index - saved_index >= token.layout.save_interval)) {
+        pages = pages_to_save(adds_leaf);
+        if (log_pages + pages > token.layout.longest_log) {
+            start_afresh();
+            pages = pages_to_save(adds_leaf);
+        }
+    }
+    plan(record, pages);
+}
+
+void journal_plan_checkpoint(ring_record *record, uint32_t end) {
+    log_end = end;
+    start_afresh();
+    plan(record, token.layout.log_pages ? pages_to_save(0) : 0);
+}
+
+static ls_status save_page(ls_layer *layer, uint32_t number) {
+    uint8_t head[JOURNAL_PAGE_HEAD], count = 0;
+    uint32_t address = page_address(number);
+    uint16_t left = PAGE_BLOCK - JOURNAL_PAGE_HEAD;
+    LS_POOL_EACH (entry, &layer->pool) {
+        count += entry->unsaved && count < token.layout.entries_per_page;
+    }
+    flash_begin_block(address, number);
+    *ls_put(head, layer->index, 4) = count | (number + 1 == log_end ? LAST_OF_SAVE : 0);
+    flash_put(head, JOURNAL_PAGE_HEAD);
+    LS_POOL_EACH (entry, &layer->pool) {
+        if (!entry->unsaved || count == 0)
+            continue;
+        *ls_put(head, entry->node, 4) = entry->owner;
+        flash_put(head, JOURNAL_ENTRY_HEAD);
+        flash_put(entry->value, layer->plan->node_bytes);
+        left -= JOURNAL_ENTRY_HEAD + layer->plan->node_bytes;
+        entry->unsaved = false;
+        count--;
+    }
+    for (head[0] = 0xFF; left; left--)
+        flash_put(head, 1);
+    return flash_finish_block(address, number);
+}
+
+ls_status journal_save(void) {
+    ls_layer *layer = ls_signer_bottom(&token.signer);
+    for (; planned_pages; planned_pages--) {
+        LS_TRY(save_page(layer, log_end - planned_pages));
+        layer->first_unsaved = LS_NO_LEAF;
+        saved_index = layer->index;
+    }
+    return LS_OK;
+}

@@ -1,0 +1,92 @@
+#include "layout.h"
+
+#include "verify.h"
+
+/* With the power cuts, 2^20 records bring a page of the ring close to its 30,000 cycles. */
+#define MAX_TOTAL_HEIGHT 20
+#define LONGEST_SAVE_INTERVAL 16
+#define ALIGNMENT _Alignof(ls_seed)
+
+static uint32_t divide_up(uint32_t dividend, uint16_t divisor) {
+    return (dividend + divisor - 1) / divisor;
+}
+
+static ls_status plan_sram(key_layout *layout, const ls_key *key) {
+    uint16_t room, reply = sizeof(ls_verifier);
+    platform_workspace(&room);
+    for (uint8_t layer = 0; layer < key->layers; layer++) {
+        uint16_t frame = LINK_HEAD + ls_key_part_bytes(key, layer) + CRC_BYTES;
+        if (frame > reply)
+            reply = frame;
+    }
+    layout->reply_bytes = (uint16_t)((reply + ALIGNMENT - 1) & ~(ALIGNMENT - 1));
+    uint32_t total = layout->reply_bytes + ls_signer_memory(key);
+    layout->workspace_bytes = (uint16_t)total;
+    return total <= room ? LS_OK : LS_NO_SRAM;
+}
+
+static ls_status plan_areas(key_layout *layout, const ls_key *key) {
+    const ls_plan *top = key->plans;
+    uint32_t part = 0, leaves = 0;
+    uint32_t shelf = divide_up(ls_shelf_slots(top) * (top->node_bytes + CRC_BYTES), FLASH_PAGE);
+    if (LS_HAS_LAYERS && key->layers > 1) {
+        /* Only the bottom layer has a journal. */
+        if (ls_layer_capacity(top))
+            return LS_NO_FLASH;
+        if (ls_pow2(top->height) / 2 > FLASH_ENDURANCE - LAYOUT_POWER_CUTS)
+            return LS_NO_ENDURANCE;
+        part = divide_up(ls_key_part_bytes(key, 0) + CRC_BYTES, FLASH_PAGE);
+        if (!top->traversal->has_path)
+            leaves = divide_up(ls_pow2(top[1].height), LS_LEAF_GROUP);
+    }
+    if (shelf + 2 * (part + leaves) > NODE_AREA_PAGES)
+        return LS_NO_FLASH;
+    layout->parts_page = (uint8_t)shelf;
+    layout->part_pages = (uint8_t)part;
+    layout->leaves_page = (uint8_t)(layout->parts_page + 2 * layout->part_pages);
+    layout->leaf_pages = (uint8_t)leaves;
+    layout->log_page = (uint8_t)(layout->leaves_page + 2 * layout->leaf_pages);
+    return LS_OK;
+}
+
+/* Saves as often as the flash can bear, so that a start-up has the least work to do again. */
+static ls_status plan_journal(key_layout *layout, const ls_key *key) {
+    const ls_plan *plan = &key->plans[key->layers - 1];
+    uint8_t per_page = (uint8_t)((FLASH_PAGE - JOURNAL_PAGE_HEAD - CRC_BYTES) /
+                                 (JOURNAL_ENTRY_HEAD + plan->node_bytes));
+    uint8_t checkpoint = (uint8_t)divide_up(ls_layer_capacity(plan), per_page);
+    if (checkpoint == 0)
+        return LS_OK;
+    layout->entries_per_page = per_page;
+    layout->log_pages = NODE_AREA_PAGES - layout->log_page;
+    /* A torn checkpoint and the one that replaces it must both fit beside the pages in use. */
+    if (layout->log_pages < 4 * checkpoint)
+        return LS_NO_FLASH;
+    layout->longest_log = (uint8_t)(layout->log_pages - 2 * checkpoint);
+    if (layout->longest_log > 4 * checkpoint + 8)
+        layout->longest_log = (uint8_t)(4 * checkpoint + 8);
+
+    uint32_t allowed =
+        (uint32_t)layout->log_pages * FLASH_ENDURANCE - (uint32_t)LAYOUT_POWER_CUTS * checkpoint;
+    uint8_t longest_interval = plan->shelf_right_only ? 2 : LONGEST_SAVE_INTERVAL;
+    for (uint8_t interval = 2; interval <= longest_interval; interval *= 2) {
+        uint8_t entries = (uint8_t)(2 * (interval + plan->updates + 1));
+        uint32_t writes =
+            divide_up(ls_pow2(key->total_height), interval) * divide_up(entries, per_page);
+        layout->save_interval = interval;
+        if (writes + writes / (uint8_t)(layout->longest_log - checkpoint) * checkpoint <= allowed)
+            return LS_OK;
+    }
+    return LS_NO_ENDURANCE;
+}
+
+ls_status layout_plan(key_layout *layout, const ls_key *key) {
+    memset(layout, 0, sizeof *layout);
+    if (key->total_height > MAX_TOTAL_HEIGHT)
+        return LS_NO_ENDURANCE;
+    LS_TRY(plan_areas(layout, key));
+    LS_TRY(plan_sram(layout, key));
+    LS_TRY(plan_journal(layout, key));
+    bool uses_flash = layout->log_page || layout->log_pages;
+    return uses_flash && !platform_flash_is_writable() ? LS_NO_BOOT_SECTION : LS_OK;
+}

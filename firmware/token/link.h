@@ -1,0 +1,101 @@
+/* Frames on the serial line: SLIP (RFC 1055) with a CRC. A reply can leave while it is still being
+ * computed, which SLIP allows since it never looks ahead.
+ *
+ * The inline functions are the interrupt handlers' halves. They call nothing, because they also
+ * run while the application flash is being written. */
+#ifndef LINK_H
+#define LINK_H
+
+#include "crc32.h"
+#include "platform.h"
+
+#define LINK_VERSION 1
+#define LINK_HEAD 4 /* version, number (2), command or status */
+#define LINK_MAX_PAYLOAD 152
+
+#define SLIP_END 0xC0
+#define SLIP_ESCAPE 0xDB
+#define SLIP_ESCAPED_END 0xDC
+#define SLIP_ESCAPED_ESCAPE 0xDD
+
+#define LINK_INLINE static inline __attribute__((always_inline))
+
+typedef struct {
+    /* A complete request stays in `frame`, and further bytes are dropped, until it is answered. */
+    volatile bool has_request;
+    volatile bool heard; /* a byte came since the last good frame */
+    volatile uint8_t length;
+    volatile uint8_t ticks;
+    bool escaped;
+
+    volatile bool in_reply, closing;
+    volatile uint8_t queued; /* a byte to send next as it is, or 0 */
+    const uint8_t *volatile next, *volatile limit;
+
+    uint8_t frame[LINK_HEAD + LINK_MAX_PAYLOAD + CRC_BYTES];
+} link_state;
+
+extern link_state link_line;
+
+LINK_INLINE void link_receive_byte(uint8_t byte) {
+    uint8_t length = link_line.length;
+    if (link_line.has_request)
+        return;
+    link_line.heard = true;
+    if (byte == SLIP_END) {
+        link_line.has_request = length != 0;
+    } else if (byte != SLIP_ESCAPE && length <= sizeof link_line.frame) {
+        if (link_line.escaped)
+            byte = byte == SLIP_ESCAPED_END ? SLIP_END : SLIP_ESCAPE;
+        if (length < sizeof link_line.frame)
+            link_line.frame[length] = byte;
+        link_line.length = length + 1;
+    }
+    link_line.escaped = byte == SLIP_ESCAPE && link_line.length == length;
+}
+
+/* The next byte to send, or -1. */
+LINK_INLINE int link_next_byte(void) {
+    uint8_t byte = link_line.queued;
+    const uint8_t *next = link_line.next;
+    if (byte) {
+        link_line.queued = 0;
+    } else if (next != link_line.limit) {
+        byte = *next;
+        link_line.next = next + 1;
+        if (byte == SLIP_END || byte == SLIP_ESCAPE) {
+            link_line.queued = byte == SLIP_END ? SLIP_ESCAPED_END : SLIP_ESCAPED_ESCAPE;
+            byte = SLIP_ESCAPE;
+        }
+    } else if (link_line.closing) {
+        link_line.length = 0;
+        link_line.closing = link_line.in_reply = link_line.has_request = false;
+        byte = SLIP_END;
+    } else {
+        return -1;
+    }
+    return byte;
+}
+
+/* From the timer, TICKS_PER_SECOND times a second. */
+void link_tick(void);
+
+/* Waits for a request with a good CRC, and returns the length of its payload. */
+uint8_t link_wait_for_request(void);
+
+/* Starts a reply in `frame`, whose payload follows LINK_HEAD free bytes. A reply that was under
+ * way is broken off, and the host drops it. */
+void link_begin_reply(uint8_t *frame, ls_status status);
+
+/* Lets the bytes before `end` leave. */
+void link_release(const uint8_t *end);
+
+/* Adds the CRC at `end`. The frame must stay as it is until it has left. */
+void link_end_reply(uint8_t *end);
+
+/* Changes the rate after the present reply. Noise on the line, or silence, changes it back. */
+void link_change_baud(uint32_t baud);
+
+void link_wait_ticks(uint8_t ticks);
+
+#endif

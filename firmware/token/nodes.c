@@ -1,0 +1,99 @@
+#include "nodes.h"
+
+#include "flash.h"
+
+static uint32_t shelf_address(uint32_t slot) {
+    return slot * (token.signer.key.plans[0].node_bytes + CRC_BYTES);
+}
+
+static ls_status read_shelf(const ls_layer *layer, uint32_t slot, uint8_t *value) {
+    uint8_t phase = platform_enter(PHASE_OVERHEAD);
+    ls_status status = flash_read_block(value, shelf_address(slot), slot, layer->plan->node_bytes);
+    platform_enter(phase);
+    return status;
+}
+
+ls_status nodes_accept(uint8_t layer, ls_node node, uint8_t owner, const uint8_t *value) {
+    uint32_t slot;
+    ls_layer *target = &token.signer.layers[layer];
+    if (node >= 2 * target->leaves || !ls_layer_shelf_slot(target, node, &slot))
+        return ls_layer_restore(target, node, owner, value);
+    flash_begin_block(shelf_address(slot), slot);
+    flash_put(value, target->plan->node_bytes);
+    flash_end_block();
+    return LS_OK;
+}
+
+uint32_t nodes_scan_shelf(uint32_t slot) {
+    uint32_t slots = ls_shelf_slots(token.signer.key.plans);
+    while (slot < slots && read_shelf(token.signer.layers, slot, NULL) == LS_OK)
+        slot++;
+    return slot;
+}
+
+/* The simulator counts the calls of this function. */
+static void note_leaf(ls_index leaf, const ls_layer *layer) {
+    (void)leaf, (void)layer;
+}
+
+#if LS_HAS_LAYERS
+
+/* Trees take turns in two slots, so that the next one never overwrites the one in use. */
+static uint32_t slot_address(uint8_t first_page, uint8_t slot_pages, uint32_t tree) {
+    return flash_page_address(tree & 1 ? first_page + slot_pages : first_page);
+}
+
+ls_status nodes_find_part(uint32_t tree, uint32_t *address) {
+    *address = slot_address(token.layout.parts_page, token.layout.part_pages, tree);
+    return flash_read_block(NULL, *address, tree, ls_key_part_bytes(&token.signer.key, 0));
+}
+
+static ls_status store_part(const ls_layer *layer, const uint8_t *part, uint16_t length) {
+    uint8_t phase = platform_enter(PHASE_OVERHEAD);
+    uint32_t address = slot_address(token.layout.parts_page, token.layout.part_pages, layer->index);
+    flash_begin_block(address, layer->index);
+    flash_put(part, length);
+    ls_status status = flash_finish_block(address, layer->index);
+    platform_enter(phase);
+    return status;
+}
+
+static uint32_t group_address(const ls_layer *layer, ls_index leaf) {
+    uint8_t group = (uint8_t)((leaf & (layer->tree_span - 1)) / LS_LEAF_GROUP);
+    return slot_address(token.layout.leaves_page + group, token.layout.leaf_pages,
+                        leaf >> layer->plan->height);
+}
+
+static ls_status store_leaves(const ls_layer *layer, ls_index first, uint8_t count) {
+    uint8_t phase = platform_enter(PHASE_OVERHEAD);
+    uint32_t address = group_address(layer, first);
+    flash_begin_block(address, first);
+    for (uint8_t i = 0; i < LS_LEAF_GROUP; i++) {
+        ls_node leaf = ls_node_of_leaf(first + (i < count ? i : 0));
+        const ls_entry *entry = ls_pool_find(&layer->pool, leaf, LS_OUTBOX);
+        if (entry)
+            flash_put(entry->value, layer->plan->node_bytes);
+    }
+    /* A group that did not hold is computed again when it is asked for. */
+    flash_finish_block(address, first);
+    platform_enter(phase);
+    return LS_OK;
+}
+
+ls_status nodes_read_leaf(uint8_t *value, ls_index leaf) {
+    const ls_layer *layer = ls_signer_bottom(&token.signer);
+    uint8_t n = layer->plan->node_bytes;
+    uint8_t in_group = (uint8_t)((leaf & (layer->tree_span - 1)) % LS_LEAF_GROUP);
+    uint32_t address = group_address(layer, leaf);
+    LS_TRY(flash_read_block(NULL, address, leaf - in_group, (uint16_t)(LS_LEAF_GROUP * n)));
+    platform_flash_read(value, address + (uint16_t)(in_group * n), n);
+    return LS_OK;
+}
+
+const ls_storage nodes_storage = {read_shelf, store_part, store_leaves, note_leaf};
+
+#else
+
+const ls_storage nodes_storage = {.read_shelf = read_shelf, .note_leaf = note_leaf};
+
+#endif

@@ -1,0 +1,194 @@
+#include "ring.h"
+
+#include "crc32.h"
+
+#define RECORD_VERSION 1
+
+enum {
+    AT_VERSION = 0,
+    AT_STATE = 1,
+    AT_PREVIOUS = 2,
+    AT_LOG_PAGES = 3,
+    AT_NEXT = 4,
+    AT_LOG_END = 8,
+    AT_SEED = 12
+};
+
+typedef enum {
+    PAGE_BLANK,
+    PAGE_GARBAGE,
+    PAGE_VALID
+} page_kind;
+
+static uint8_t oldest, newest; /* the same page once the ring is settled */
+
+/* A page that reads as blank may be a torn one that reads otherwise tomorrow. So only a page that
+ * was erased since power-up is written without erasing it first. */
+static uint8_t steps_since_start;
+
+static uint8_t after(uint8_t page) {
+    return page + 1 < RING_FIRST + RING_PAGES ? page + 1 : RING_FIRST;
+}
+
+static bool in_ring(uint8_t page) {
+    return page >= RING_FIRST && page < RING_FIRST + RING_PAGES;
+}
+
+static page_kind read_page(uint8_t *bytes, uint8_t page) {
+    uint8_t all = 0xFF;
+    platform_eeprom_read(bytes, (uint16_t)(page * EEPROM_PAGE), EEPROM_PAGE);
+    for (uint8_t i = 0; i < EEPROM_PAGE; i++)
+        all &= bytes[i];
+    if (all == 0xFF)
+        return PAGE_BLANK;
+    return bytes[AT_VERSION] == RECORD_VERSION && in_ring(bytes[AT_PREVIOUS]) &&
+                   crc32_holds(bytes, EEPROM_PAGE)
+               ? PAGE_VALID
+               : PAGE_GARBAGE;
+}
+
+static page_kind kind_of(uint8_t page) {
+    uint8_t bytes[EEPROM_PAGE];
+    return read_page(bytes, page);
+}
+
+/* The fields are big-endian, and in order of weight. */
+static int compare_age(const uint8_t *a, const uint8_t *b) {
+    return memcmp(a + AT_NEXT, b + AT_NEXT, AT_SEED - AT_NEXT);
+}
+
+static uint8_t rank_of(const uint8_t *bytes, uint8_t page) {
+    uint8_t other[EEPROM_PAGE], rank = 0;
+    for (uint8_t at = RING_FIRST; in_ring(at); at++) {
+        if (read_page(other, at) != PAGE_VALID)
+            continue;
+        int age = compare_age(other, bytes);
+        rank += age < 0 || (age == 0 && at < page);
+    }
+    return rank;
+}
+
+static uint8_t find(uint8_t *bytes, uint8_t rank) {
+    uint8_t page = RING_FIRST;
+    while (in_ring(page + 1) &&
+           (read_page(bytes, page) != PAGE_VALID || rank_of(bytes, page) != rank))
+        page++;
+    read_page(bytes, page);
+    return page;
+}
+
+void ring_scan(ring_survey *survey) {
+    uint8_t bytes[EEPROM_PAGE];
+    bool may_have_signed = false;
+    memset(survey, 0, sizeof *survey);
+    oldest = newest = RING_FIRST;
+    steps_since_start = 0;
+    for (uint8_t page = RING_FIRST; in_ring(page); page++) {
+        if (read_page(bytes, page) != PAGE_VALID)
+            continue;
+        uint32_t next = ls_get(bytes + AT_NEXT, 4), log_end = ls_get(bytes + AT_LOG_END, 4);
+        if (bytes[AT_STATE] == RECORD_ACTIVE && kind_of(after(page)) == PAGE_GARBAGE) {
+            may_have_signed = true;
+            next++;
+        }
+        survey->records++;
+        if (bytes[AT_STATE] > survey->state)
+            survey->state = bytes[AT_STATE];
+        if (next > survey->next)
+            survey->next = next;
+        if (log_end > survey->log_end)
+            survey->log_end = log_end;
+    }
+    if (survey->records) {
+        oldest = find(bytes, 0);
+        newest = survey->records == 1 ? oldest : find(bytes, survey->records - 1);
+    }
+    survey->settled = survey->records == 1 && !may_have_signed;
+}
+
+void ring_read(ring_record *record, uint8_t rank) {
+    uint8_t bytes[EEPROM_PAGE];
+    if (rank)
+        find(bytes, rank);
+    else
+        read_page(bytes, oldest);
+    record->state = bytes[AT_STATE];
+    record->log_pages = bytes[AT_LOG_PAGES];
+    record->next = ls_get(bytes + AT_NEXT, 4);
+    record->log_end = ls_get(bytes + AT_LOG_END, 4);
+    memcpy(record->seed, bytes + AT_SEED, LS_GENERATOR_SEED);
+}
+
+static ls_status write_record(const ring_record *record, uint8_t page, bool erase_first) {
+    uint8_t bytes[EEPROM_PAGE], read_back[EEPROM_PAGE];
+    bytes[AT_VERSION] = RECORD_VERSION;
+    bytes[AT_STATE] = record->state;
+    bytes[AT_PREVIOUS] = oldest;
+    bytes[AT_LOG_PAGES] = record->log_pages;
+    ls_put(bytes + AT_NEXT, record->next, 4);
+    ls_put(bytes + AT_LOG_END, record->log_end, 4);
+    memcpy(bytes + AT_SEED, record->seed, LS_GENERATOR_SEED);
+    crc32_seal(bytes, EEPROM_PAGE);
+    newest = page;
+    platform_eeprom_write(page, bytes, erase_first);
+    read_page(read_back, page);
+    return memcmp(read_back, bytes, EEPROM_PAGE) == 0 ? LS_OK : LS_WRITE_FAILED;
+}
+
+ls_status ring_begin_step(const ring_record *record) {
+    return write_record(record, after(oldest), steps_since_start < RING_PAGES);
+}
+
+ls_status eeprom_clear(uint8_t first, uint8_t end) {
+    for (; first < end; first++) {
+        platform_eeprom_erase(first);
+        if (kind_of(first) != PAGE_BLANK)
+            return LS_WRITE_FAILED;
+    }
+    return LS_OK;
+}
+
+static ls_status erase(uint8_t page) {
+    return page == newest ? LS_OK : eeprom_clear(page, page + 1);
+}
+
+ls_status ring_end_step(void) {
+    uint8_t bytes[EEPROM_PAGE];
+    /* The last erase before power-up may have been torn, and still hold an old seed. */
+    if (steps_since_start == 0 && read_page(bytes, oldest) == PAGE_VALID &&
+        bytes[AT_PREVIOUS] != oldest)
+        LS_TRY(erase(bytes[AT_PREVIOUS]));
+    if (steps_since_start < RING_PAGES)
+        steps_since_start++;
+    LS_TRY(erase(oldest));
+    oldest = newest;
+    return LS_OK;
+}
+
+ls_status ring_tidy(void) {
+    for (uint8_t page = RING_FIRST; in_ring(page); page++)
+        if (page != oldest && kind_of(page) != PAGE_BLANK)
+            LS_TRY(erase(page));
+    return LS_OK;
+}
+
+/* Neither a valid record, which may be the only sound one, nor the page after one. Only a long run
+ * of cuts leaves no such page, and then many records are sound. */
+static uint8_t free_page(void) {
+    uint8_t before = after(newest);
+    for (uint8_t tries = RING_PAGES; tries; tries--, before = after(before))
+        if (kind_of(before) != PAGE_VALID && kind_of(after(before)) != PAGE_VALID)
+            return after(before);
+    return oldest;
+}
+
+ls_status ring_replace(const ring_record *record) {
+    LS_TRY(write_record(record, free_page(), true));
+    for (uint8_t page = after(oldest); newest != oldest && page != newest; page = after(page))
+        LS_TRY(erase(page));
+    LS_TRY(ring_tidy());
+    steps_since_start = 0;
+    LS_TRY(ring_end_step());
+    steps_since_start = 0;
+    return LS_OK;
+}

@@ -1,0 +1,56 @@
+/* The counter and the present seed: a ring of one-page records in EEPROM.
+ *
+ * A leaf signs only while its record is the one page in use. Its successor then goes on the very
+ * next page, and no other write ever goes there. So whatever is found on that page, however torn,
+ * means that the leaf may have signed. docs/design.md has the whole argument. */
+#ifndef RING_H
+#define RING_H
+
+#include "key.h"
+#include "platform.h"
+
+#define RING_FIRST 5
+#define RING_PAGES 58
+
+/* A later state overrules an earlier one. */
+typedef enum {
+    RECORD_INACTIVE = 1,
+    RECORD_ACTIVE = 2,
+    RECORD_ERASING = 3
+} record_state;
+
+typedef struct {
+    uint8_t state;
+    uint8_t log_pages; /* the journal is the log_pages pages before log_end */
+    uint32_t log_end;
+    uint32_t next;
+    uint8_t seed[LS_GENERATOR_SEED];
+} ring_record;
+
+typedef struct {
+    uint8_t records; /* pages that hold a valid record */
+    uint8_t state;
+    uint32_t next; /* counting a leaf that may have signed */
+    uint32_t log_end;
+    bool settled; /* one record, which is up to date */
+} ring_survey;
+
+void ring_scan(ring_survey *survey);
+
+/* Reads the valid record with `rank` older ones before it. Wipe it after use. */
+void ring_read(ring_record *record, uint8_t rank);
+
+/* Signing: write the successor and read it back; later, erase the record before it. */
+ls_status ring_begin_step(const ring_record *record);
+ls_status ring_end_step(void);
+
+/* Any other change: writes the record where it cannot be taken for a step, then erases the rest. */
+ls_status ring_replace(const ring_record *record);
+
+/* Erases what a cut left beside a settled record. */
+ls_status ring_tidy(void);
+
+/* Erases pages [first, end), and reads them back. */
+ls_status eeprom_clear(uint8_t first, uint8_t end);
+
+#endif

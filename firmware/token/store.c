@@ -1,0 +1,179 @@
+#include "store.h"
+
+#include "flash.h"
+#include "journal.h"
+#include "nodes.h"
+
+#define HEADER_BYTES (RING_FIRST * EEPROM_PAGE)
+#define HEADER_MAGIC "LST\x01"
+#define MAGIC_BYTES 4
+
+_Static_assert(MAGIC_BYTES + sizeof(key_header) + CRC_BYTES <= HEADER_BYTES, "header too long");
+
+token_state token;
+
+void store_read(uint8_t *out, uint8_t offset, uint8_t length) {
+    platform_eeprom_read(out, MAGIC_BYTES + offset, length);
+}
+
+static bool read_header(uint8_t *bytes) {
+    platform_eeprom_read(bytes, 0, HEADER_BYTES);
+    return memcmp(bytes, HEADER_MAGIC, MAGIC_BYTES) == 0 && crc32_holds(bytes, HEADER_BYTES);
+}
+
+ls_status store_write_header(const key_header *header) {
+    uint8_t bytes[HEADER_BYTES] = HEADER_MAGIC;
+    memcpy(bytes + MAGIC_BYTES, header, sizeof *header);
+    crc32_seal(bytes, HEADER_BYTES);
+    for (uint8_t page = 0; page < RING_FIRST; page++)
+        platform_eeprom_write(page, bytes + page * EEPROM_PAGE, false);
+    return read_header(bytes) ? LS_OK : LS_WRITE_FAILED;
+}
+
+ls_status store_adopt(const key_header *header) {
+    ls_key *key = &token.signer.key;
+    LS_TRY(ls_key_init(key, header->parameters));
+    LS_TRY(layout_plan(&token.layout, key));
+    memcpy(key->trees[0].id, header->id, LS_ID_BYTES);
+    memcpy(key->seed, header->seed, LS_MAX_SEED);
+    token.options = header->options;
+    flash_use_key(header->root);
+    ls_signer_init(&token.signer, &nodes_storage, token.workspace + token.layout.reply_bytes);
+    return LS_OK;
+}
+
+/* LS_NO_KEY if there is no valid header. Not inlined, to keep its buffer off the deeper stack. */
+static __attribute__((noinline)) ls_status adopt_stored_key(void) {
+    uint8_t bytes[HEADER_BYTES];
+    if (!read_header(bytes))
+        return LS_NO_KEY;
+    return store_adopt((const key_header *)(bytes + MAGIC_BYTES)) == LS_OK ? LS_OK : LS_KEY_DAMAGED;
+}
+
+static void forget_key(void) {
+    uint16_t length;
+    token.workspace = platform_workspace(&length);
+    ls_wipe(token.workspace, token.layout.workspace_bytes);
+    ls_wipe(&token.signer, sizeof token.signer);
+    memset(&token.layout, 0, sizeof token.layout);
+    token.options = 0;
+    token.task = TASK_NONE;
+}
+
+/* The ring goes last: while the header is there, its record says that erasing has begun. */
+static ls_status wipe(void) {
+    ring_survey survey;
+    forget_key();
+    LS_TRY(eeprom_clear(0, RING_FIRST + RING_PAGES));
+    ring_scan(&survey);
+    return LS_OK;
+}
+
+ls_status store_erase(void) {
+    const ring_record erasing = {.state = RECORD_ERASING};
+    token.loaded = false;
+    if (token.status != LS_NO_KEY)
+        LS_TRY(ring_replace(&erasing));
+    return wipe();
+}
+
+static ls_status commit(uint8_t state, uint32_t log_end, bool has_nodes) {
+    ring_record record = {.state = state, .next = token.signer.next, .log_end = log_end};
+    memcpy(record.seed, token.signer.seed.bytes, LS_GENERATOR_SEED);
+    if (has_nodes) {
+        journal_plan_checkpoint(&record, log_end);
+        LS_TRY(journal_save());
+    }
+    return ring_replace(&record);
+}
+
+ls_status store_commit(uint8_t state) {
+    ring_survey survey;
+    ring_scan(&survey);
+    token.loaded = false;
+    return commit(state, survey.log_end, true);
+}
+
+ls_status store_activate(void) {
+    ring_record record;
+    ring_read(&record, 0);
+    record.state = RECORD_ACTIVE;
+    token.loaded = false;
+    return ring_replace(&record);
+}
+
+ls_status store_certify(void) {
+    if (!LS_HAS_LAYERS || !ls_signer_starts_tree(&token.signer))
+        return LS_OK;
+    return ls_signer_certify(&token.signer, token.workspace);
+}
+
+static ls_status check_part(void) {
+#if LS_HAS_LAYERS
+    uint32_t address;
+    const ls_plan *plan = ls_signer_bottom(&token.signer)->plan;
+    if (plan->row)
+        return nodes_find_part(token.signer.next >> plan->height, &address);
+#endif
+    return LS_OK;
+}
+
+static __attribute__((noinline)) ls_status skip_leaf(void) {
+    ls_signing signing;
+    LS_TRY(ls_signer_open(&token.signer, &signing, token.workspace));
+    return ls_signer_close(&token.signer, &signing);
+}
+
+/* Loads one record's state, and brings it up to `next` with that record's seed. */
+static ls_status replay(uint8_t rank, uint32_t next) {
+    ring_record record;
+    ring_read(&record, rank);
+    ls_signer_set_position(&token.signer, record.next, record.seed);
+    LS_TRY(journal_load(&record));
+    while (token.signer.next < next) {
+        /* The part for the record's own leaf was written whole before that leaf's step began. */
+        if (token.signer.next != record.next || check_part() != LS_OK)
+            LS_TRY(store_certify());
+        LS_TRY(skip_leaf());
+    }
+    return LS_OK;
+}
+
+/* The oldest record comes first: a newer one may name pages that were never finished. */
+static ls_status restore(const ring_survey *survey) {
+    ls_index leaves = ls_signer_bottom(&token.signer)->leaves;
+    uint32_t next = survey->next < leaves ? survey->next : leaves;
+    ls_status nodes = LS_NODES_DAMAGED;
+    for (uint8_t rank = 0; rank < survey->records && nodes != LS_OK; rank++)
+        if ((nodes = replay(rank, next)) == LS_WRITE_FAILED)
+            return nodes;
+    ls_signer_jump(&token.signer, next);
+    LS_TRY(survey->settled ? ring_tidy() : commit(survey->state, survey->log_end, nodes == LS_OK));
+    if (survey->state == RECORD_INACTIVE)
+        return LS_INACTIVE;
+    if (ls_signer_used_up(&token.signer))
+        return LS_USED_UP;
+    if (nodes != LS_OK && token.layout.log_pages)
+        return LS_NODES_DAMAGED;
+    return ls_signer_starts_tree(&token.signer) ? LS_OK : check_part();
+}
+
+static ls_status load(void) {
+    ring_survey survey;
+    forget_key();
+    ring_scan(&survey);
+    ls_status header = adopt_stored_key();
+    bool half_provisioned = header == LS_NO_KEY && survey.state == RECORD_INACTIVE;
+    if (survey.state == RECORD_ERASING || half_provisioned) {
+        LS_TRY(wipe());
+        return LS_NO_KEY;
+    }
+    if (header == LS_NO_KEY && survey.records == 0)
+        return LS_NO_KEY;
+    return header != LS_OK || survey.records == 0 ? LS_KEY_DAMAGED : restore(&survey);
+}
+
+void store_load(void) {
+    token.status = (uint8_t)load();
+    token.loaded = token.status != LS_WRITE_FAILED;
+}

@@ -1,0 +1,56 @@
+/* What differs between boards. `leafsign flash` writes this block at the end of the image's flash,
+ * so that one image serves them all. */
+#ifndef BOARD_H
+#define BOARD_H
+
+#include <avr/io.h>
+
+#include "platform.h"
+
+#define IMAGE_END 0x9800u
+#define BOOT_START UINT32_C(0x20000)
+#define BOOT_CHECKED 1024u
+
+#define BOARD_SLEEP_THROUGH_EEPROM 1
+
+typedef struct {
+    uint8_t id;
+    uint8_t flags;
+    uint8_t usart_port; /* ports count from A = 0; the USART is the port's first */
+    uint8_t baud_index;
+    uint8_t button_port, button_mask;
+    uint8_t led_port, led_mask;
+    uint8_t reserved[4];
+    uint8_t image_crc[4];
+} board_block;
+
+#define BOARD (*(const __flash board_block *)(IMAGE_END - sizeof(board_block)))
+
+static inline PORT_t *board_port(uint8_t number) {
+    return (PORT_t *)((uint16_t)&PORTA + 0x20u * number);
+}
+
+/* Revision G and earlier of the A1. The A1U starts again above H. */
+static inline bool board_is_early_silicon(void) {
+    return MCU.REVID <= 6;
+}
+
+void uart_init(void);
+void timers_init(void);
+
+/* Reads the production signature row or a fuse. */
+uint8_t nvm_read_signature(uint8_t offset);
+uint8_t nvm_read_fuse(uint8_t number);
+void nvm_wait(void);
+
+/* In boot.S. */
+void boot_spm(uint32_t address, uint16_t word, uint8_t command);
+void ccp_write(volatile uint8_t *address, uint8_t value);
+
+/* From the AES kernels. */
+void ls_aes_clear(void);
+
+/* Set by every interrupt, and cleared by platform_sleep. */
+#define NOTE_INTERRUPT() (GPIOR1 |= 1)
+
+#endif

@@ -1,0 +1,110 @@
+/* Start-up, the clock, the pins, and the memory between the variables and the stack. */
+#include <avr/interrupt.h>
+#include <avr/sleep.h>
+
+#include "board.h"
+#include "token.h"
+
+/* The tests measure the deepest stack, and hold it under this. */
+#define STACK_BYTES 1280
+
+#ifndef SOFTWARE_AES
+#define SOFTWARE_AES 0
+#endif
+
+extern uint8_t __heap_start[], __data_load_end[], __boot_size[];
+
+/* A DFLL works only if both of them and both oscillators run (errata of revision H). */
+static void clock_init(void) {
+    const uint8_t ready = OSC_RC32MRDY_bm | OSC_RC32KRDY_bm;
+    OSC.CTRL = OSC_RC2MEN_bm | OSC_RC32MEN_bm | OSC_RC32KEN_bm;
+    while ((OSC.STATUS & ready) != ready)
+        continue;
+    DFLLRC2M.CTRL = DFLL_ENABLE_bm;
+    DFLLRC32M.CTRL = DFLL_ENABLE_bm;
+    ccp_write(&CLK.CTRL, CLK_SCLKSEL_RC32M_gc);
+}
+
+static void pins_init(void) {
+    PORT_t *button = board_port(BOARD.button_port);
+    register8_t *control = &button->PIN0CTRL;
+    for (uint8_t mask = BOARD.button_mask; mask > 1; mask >>= 1)
+        control++;
+    *control = PORT_OPC_PULLUP_gc;
+    platform_led(false);
+    board_port(BOARD.led_port)->DIRSET = BOARD.led_mask;
+}
+
+bool platform_button(void) {
+    return !(board_port(BOARD.button_port)->IN & BOARD.button_mask);
+}
+
+void platform_led(bool on) {
+    if (on)
+        board_port(BOARD.led_port)->OUTCLR = BOARD.led_mask;
+    else
+        board_port(BOARD.led_port)->OUTSET = BOARD.led_mask;
+}
+
+void platform_lock(void) {
+    cli();
+}
+
+void platform_unlock(void) {
+    sei();
+}
+
+void platform_sleep(void) {
+    cli();
+    if (!(GPIOR1 & 1)) {
+        /* The instruction after SEI always runs, so no interrupt can slip in before the sleep. */
+        sei();
+        sleep_cpu();
+    }
+    sei();
+    GPIOR1 &= (uint8_t)~1;
+}
+
+static uint8_t *stack_limit(void) {
+    return (uint8_t *)(RAMEND + 1 - STACK_BYTES);
+}
+
+uint8_t *platform_workspace(uint16_t *length) {
+    *length = (uint16_t)(stack_limit() - __heap_start);
+    return __heap_start;
+}
+
+static void wipe_below_stack(uint8_t *from) {
+    for (volatile uint8_t *at = from, *end = (uint8_t *)SP; at < end; at++)
+        *at = 0;
+}
+
+void platform_forget(void) {
+    ls_aes_clear();
+    wipe_below_stack(stack_limit());
+}
+
+uint8_t *platform_describe(uint8_t *out) {
+    static const __flash uint8_t serial[SERIAL_BYTES] = {0x08, 0x09, 0x0A, 0x0B, 0x0C, 0x0D,
+                                                         0x10, 0x12, 0x13, 0x14, 0x15};
+    for (uint8_t i = 0; i < SERIAL_BYTES; i++)
+        *out++ = nvm_read_signature(serial[i]);
+    *out++ = BOARD.id;
+    *out++ = SOFTWARE_AES;
+    out = ls_put(out, (uint16_t)__data_load_end + (uint16_t)__boot_size + sizeof BOARD, 2);
+    return ls_put(out, (uint16_t)__heap_start - RAMSTART, 2);
+}
+
+int main(void) {
+    clock_init();
+    /* SRAM outlives a reset, and may hold seeds that have since been spent. */
+    wipe_below_stack(__heap_start);
+    pins_init();
+    uart_init();
+    timers_init();
+    SLEEP.CTRL = SLEEP_SMODE_IDLE_gc | SLEEP_SEN_bm;
+    PMIC.CTRL = PMIC_LOLVLEN_bm | PMIC_MEDLVLEN_bm | PMIC_HILVLEN_bm;
+    sei();
+    for (;;)
+        token_serve();
+}

@@ -1,0 +1,89 @@
+/* Raw readings for `leafsign selftest`. The host judges them. */
+#include <avr/interrupt.h>
+#include <avr/pgmspace.h>
+
+#include "aes.h"
+#include "board.h"
+#include "crc32.h"
+#include "ring.h"
+
+#define SPARE_PAGE (RING_FIRST + RING_PAGES)
+#define TIMED_BLOCKS 64
+#define FUSE_BYTES 6
+#define PIECE 32
+
+_Static_assert(SPARE_PAGE < EEPROM_PAGES, "no page left to test");
+
+static uint32_t flash_crc(uint32_t crc, uint32_t address, uint16_t length) {
+    uint8_t piece[PIECE];
+    while (length) {
+        uint8_t taken = length < PIECE ? (uint8_t)length : PIECE;
+        memcpy_PF(piece, address, taken);
+        crc = crc32(crc, piece, taken);
+        address += taken;
+        length -= taken;
+    }
+    return crc;
+}
+
+static uint32_t image_crc(void) {
+    return flash_crc(flash_crc(0, 0, IMAGE_END - CRC_BYTES), BOOT_START, BOOT_CHECKED);
+}
+
+/* Each bit is written both ways. */
+static bool eeprom_works(void) {
+    uint8_t written[EEPROM_PAGE], read[EEPROM_PAGE];
+    bool works = true;
+    for (uint8_t pattern = 0x55, round = 0; round < 2; round++, pattern ^= 0xFF) {
+        memset(written, pattern, sizeof written);
+        platform_eeprom_write(SPARE_PAGE, written, true);
+        platform_eeprom_read(read, SPARE_PAGE * EEPROM_PAGE, sizeof read);
+        works &= memcmp(read, written, sizeof read) == 0;
+    }
+    return eeprom_clear(SPARE_PAGE, SPARE_PAGE + 1) == LS_OK && works;
+}
+
+static void start_timing(void) {
+    platform_take_cycles();
+    platform_enter(PHASE_VERIFY);
+}
+
+static uint8_t *put_time(uint8_t *out) {
+    platform_enter(PHASE_OVERHEAD);
+    return ls_put(out, platform_take_cycles(), 4);
+}
+
+/* The example of FIPS 197, Appendix C.1; then a long run of blocks, and a run of plain code. */
+static uint8_t *test_speed(uint8_t *out) {
+    uint8_t key[LS_AES_BLOCK];
+    for (uint8_t i = 0; i < LS_AES_BLOCK; i++) {
+        key[i] = i;
+        out[i] = (uint8_t)(i * 0x11);
+    }
+    ls_aes_encrypt(out, key, out);
+    out += LS_AES_BLOCK;
+    start_timing();
+    ls_aes_skip(key, TIMED_BLOCKS);
+    out = ls_append(put_time(out), key, sizeof key);
+    start_timing();
+    uint32_t crc = image_crc();
+    return ls_put(put_time(out), crc, CRC_BYTES);
+}
+
+uint8_t *platform_selftest(uint8_t *out) {
+    out = test_speed(out);
+    for (uint8_t i = 0; i < CRC_BYTES; i++)
+        *out++ = BOARD.image_crc[i];
+    *out++ = eeprom_works();
+    *out++ = CLK.CTRL;
+    *out++ = OSC.STATUS;
+    *out++ = DFLLRC32M.CTRL;
+    *out++ = MCU.DEVID0;
+    *out++ = MCU.DEVID1;
+    *out++ = MCU.DEVID2;
+    *out++ = MCU.REVID;
+    for (uint8_t fuse = 0; fuse < FUSE_BYTES; fuse++)
+        *out++ = fuse == 3 ? 0xFF : nvm_read_fuse(fuse);
+    *out++ = NVM_LOCKBITS;
+    return out;
+}

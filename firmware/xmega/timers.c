@@ -1,0 +1,39 @@
+/* TCC1 ticks for the link. TCC0 runs only while the chip signs or verifies, and counts cycles. */
+#include <avr/interrupt.h>
+
+#include "board.h"
+#include "link.h"
+
+static volatile uint16_t overflows;
+
+void timers_init(void) {
+    TCC0.INTCTRLA = TC_OVFINTLVL_LO_gc;
+    TCC1.PER = F_CPU / 1024 / TICKS_PER_SECOND - 1;
+    TCC1.INTCTRLA = TC_OVFINTLVL_LO_gc;
+    TCC1.CTRLA = TC_CLKSEL_DIV1024_gc;
+}
+
+ISR(TCC0_OVF_vect) {
+    overflows++;
+}
+
+ISR(TCC1_OVF_vect) {
+    link_tick();
+    NOTE_INTERRUPT();
+}
+
+/* The phase lives in GPIOR0, where a debugger or the simulator can see it. */
+uint8_t platform_enter(uint8_t phase) {
+    uint8_t before = GPIOR0;
+    uint8_t clock = phase == PHASE_SIGN || phase == PHASE_VERIFY ? TC_CLKSEL_DIV1_gc : 0;
+    GPIOR0 = phase;
+    TCC0.CTRLA = clock;
+    return before;
+}
+
+uint32_t platform_take_cycles(void) {
+    uint32_t cycles = (uint32_t)overflows << 16 | TCC0.CNT;
+    TCC0.CNT = 0;
+    overflows = 0;
+    return cycles;
+}

@@ -1,0 +1,79 @@
+/* What the Python package calls. It is private to the package, and may change with it. */
+#ifndef LS_API_H
+#define LS_API_H
+
+#include "signer.h"
+#include "verify.h"
+
+/* formats.c: public keys, digests and leaves. A `tree_key` is a tree's public key, without the
+ * prefix of a file. */
+
+typedef struct {
+    uint16_t scheme, height, w, node_bytes, randomised;
+    uint16_t key_bytes, index_bytes, head_bytes, bytes_before_path, digest_bytes, chains;
+} ls_api_shape;
+
+/* False unless `tree_key` starts with a valid type. */
+bool ls_api_read_shape(ls_api_shape *shape, uint8_t scheme, const uint8_t *tree_key, size_t length);
+
+/* The number of layers, or 0 if this is no public key. */
+uint8_t ls_api_read_public(ls_api_shape *shape, const uint8_t *key, size_t length);
+
+ls_status ls_api_check_parameters(ls_api_shape *shapes, const uint8_t *parameters);
+
+/* The size of the `ls_verifier` or `ls_hash` that the caller provides. */
+size_t ls_api_context_bytes(void);
+
+void ls_api_begin_digest(ls_hash *hash, uint8_t scheme, const uint8_t *tree_key, uint32_t leaf,
+                         const uint8_t *randomiser);
+
+/* Feeds a signature until the message is due (1), or it is valid (2) or invalid (0). */
+int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length);
+
+/* Ends the message, and gives its digest. */
+void ls_api_end_message(ls_verifier *verifier, uint8_t *digest);
+
+/* All nodes above a tree's leaves, in the order of their numbers from the root, which is 1. */
+void ls_api_inner_nodes(uint8_t *nodes, uint8_t scheme, const uint8_t *tree_key,
+                        const uint8_t *leaves);
+
+/* soft_key.c: a key in the PC's memory. */
+
+typedef struct ls_soft_key ls_soft_key;
+
+/* NULL if out of memory. The parameters must be valid. */
+ls_soft_key *ls_soft_new(const uint8_t *parameters, const uint8_t *id, const uint8_t *seed,
+                         uint64_t next);
+void ls_soft_free(ls_soft_key *key);
+
+/* Builds the first tree of a layer, from the bottom layer up. `leaves` and `progress` may be NULL.
+ */
+bool ls_soft_generate(ls_soft_key *key, uint8_t layer, uint8_t *leaves, unsigned threads,
+                      bool (*progress)(void *context, uint64_t leaves_done));
+size_t ls_soft_public_key(const ls_soft_key *key, uint8_t *out);
+void ls_soft_seed(const ls_soft_key *key, uint8_t *out);
+
+/* Signing: open, then sign a digest or, with NULL, skip the leaf. */
+ls_status ls_soft_open(ls_soft_key *key);
+ls_status ls_soft_sign(ls_soft_key *key, const uint8_t *digest);
+
+/* A layer's part of the signature that was last opened. */
+const uint8_t *ls_soft_part(const ls_soft_key *key, uint8_t layer, size_t *length);
+
+/* For a gateway: the leaves of a lower tree that is in use. */
+const uint8_t *ls_soft_leaves(const ls_soft_key *key, uint64_t tree);
+
+/* soft_nodes.c: the key's public state as bytes. With `out` NULL, these give only the length. */
+
+size_t ls_soft_export(const ls_soft_key *key, uint8_t *out);
+bool ls_soft_import(ls_soft_key *key, const uint8_t *data, size_t length);
+
+/* A layer's pool, as the entries that a token takes; and the values on the top layer's shelf. */
+size_t ls_soft_pool_entries(const ls_soft_key *key, uint8_t layer, uint8_t *out);
+const uint8_t *ls_soft_shelf(const ls_soft_key *key);
+
+/* The top layer's node in each slot of the shelf; and, forgetting its own, a pool's at `index`. */
+size_t ls_soft_shelf_nodes(const ls_soft_key *key, uint32_t *out);
+size_t ls_soft_pool_nodes(ls_soft_key *key, uint64_t index, uint32_t *out);
+
+#endif

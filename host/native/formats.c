@@ -1,0 +1,88 @@
+#include "api.h"
+
+static void describe(ls_api_shape *shape, const ls_tree *tree) {
+    *shape = (ls_api_shape){.scheme = tree->scheme->id,
+                            .height = tree->height,
+                            .w = tree->w,
+                            .node_bytes = tree->node_bytes,
+                            .randomised = tree->randomised,
+                            .key_bytes = ls_tree_key_bytes(tree),
+                            .index_bytes = tree->index_bytes,
+                            .head_bytes = ls_tree_head_bytes(tree),
+                            .bytes_before_path = ls_tree_bytes_before_path(tree),
+                            .digest_bytes = tree->digest_bytes,
+                            .chains = tree->chains};
+}
+
+static bool read_type(ls_tree *tree, uint8_t scheme, const uint8_t *tree_key, size_t length) {
+    tree->scheme = ls_scheme_find(scheme);
+    return tree->scheme && length >= tree->scheme->type_bytes &&
+           tree->scheme->read_type(tree, tree_key) && ls_tree_shape(tree);
+}
+
+/* For a key that is known to be whole. */
+static void read_tree(ls_tree *tree, uint8_t scheme, const uint8_t *tree_key) {
+    read_type(tree, scheme, tree_key, LS_MAX_TREE_KEY);
+    memcpy(tree->id, tree_key + tree->scheme->type_bytes, tree->scheme->id_bytes);
+}
+
+bool ls_api_read_shape(ls_api_shape *shape, uint8_t scheme, const uint8_t *tree_key,
+                       size_t length) {
+    ls_tree tree;
+    if (!read_type(&tree, scheme, tree_key, length))
+        return false;
+    describe(shape, &tree);
+    return true;
+}
+
+uint8_t ls_api_read_public(ls_api_shape *shape, const uint8_t *key, size_t length) {
+    ls_tree tree;
+    uint8_t root[LS_MAX_NODE], layers = ls_read_public_key(&tree, root, key, length);
+    if (layers)
+        describe(shape, &tree);
+    return layers;
+}
+
+ls_status ls_api_check_parameters(ls_api_shape *shapes, const uint8_t *parameters) {
+    ls_key key;
+    LS_TRY(ls_key_init(&key, parameters));
+    for (uint8_t layer = 0; layer < key.layers; layer++)
+        describe(&shapes[layer], &key.trees[layer]);
+    return LS_OK;
+}
+
+size_t ls_api_context_bytes(void) {
+    return sizeof(ls_verifier);
+}
+
+void ls_api_begin_digest(ls_hash *hash, uint8_t scheme, const uint8_t *tree_key, uint32_t leaf,
+                         const uint8_t *randomiser) {
+    ls_tree tree;
+    read_tree(&tree, scheme, tree_key);
+    ls_tree_begin_message(hash, &tree, leaf, randomiser);
+}
+
+int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length) {
+    while (ls_verify_wants_signature(verifier) && verifier->offset < length)
+        ls_verify_signature(verifier, signature + verifier->offset, length - verifier->offset);
+    if (ls_verify_wants_message(verifier))
+        return 1;
+    return length <= UINT32_MAX && ls_verify_is_valid(verifier, (uint32_t)length) ? 2 : 0;
+}
+
+void ls_api_end_message(ls_verifier *verifier, uint8_t *digest) {
+    ls_verify_message_end(verifier, NULL);
+    memcpy(digest, verifier->ots.digest, LS_MAX_NODE);
+}
+
+void ls_api_inner_nodes(uint8_t *nodes, uint8_t scheme, const uint8_t *tree_key,
+                        const uint8_t *leaves) {
+    ls_tree tree;
+    read_tree(&tree, scheme, tree_key);
+    size_t n = tree.node_bytes, first_leaf = ls_tree_leaf_number(&tree, 0);
+    for (size_t number = first_leaf - 1; number; number--) {
+        const uint8_t *left = 2 * number >= first_leaf ? leaves + (2 * number - first_leaf) * n
+                                                       : nodes + 2 * number * n;
+        ls_tree_parent(nodes + number * n, &tree, (uint32_t)number, left, left + n);
+    }
+}
