@@ -34,7 +34,7 @@ static Module module_at(uint32_t address) {
         return (Module){usart_read, usart_write};
     if (timer_owns(address))
         return (Module){timer_read, timer_write};
-    if (address - EEPROM_START < EEPROM_SIZE)
+    if (in_eeprom(address))
         return (Module){nvm_read_mapped, nvm_write_mapped};
     if (address < EEPROM_START)
         fault_unmodelled_register(address);
@@ -43,20 +43,23 @@ static Module module_at(uint32_t address) {
 }
 
 static __attribute__((noinline)) uint8_t read_module(uint32_t address) {
-    if (address - SRAM_START < SRAM_SIZE) {
+    if (in_sram(address)) {
         cpu.cycle += SRAM_READ_WAIT;
         return cpu.sram[address - SRAM_START];
     }
-    if (address - EEPROM_START < EEPROM_SIZE)
-        cpu.cycle += EEPROM_READ_WAIT;
+    if (in_eeprom(address))
+        cpu.cycle += EEPROM_WAIT;
     return module_at(address).read(address);
 }
 
 static __attribute__((noinline)) void write_module(uint32_t address, uint8_t value) {
-    if (address - SRAM_START < SRAM_SIZE)
+    if (in_sram(address)) {
         cpu.sram[address - SRAM_START] = value;
-    else
-        module_at(address).write(address, value);
+        return;
+    }
+    if (in_eeprom(address))
+        cpu.cycle += EEPROM_WAIT;
+    module_at(address).write(address, value);
 }
 
 uint8_t bus_read(uint32_t address) {
@@ -73,8 +76,7 @@ void bus_write(uint32_t address, uint8_t value) {
 uint64_t bus_steady_until(uint32_t address) {
     if (address == AES_STATUS)
         return aes_is_busy() ? aes_done_at() : NEVER;
-    bool steady = address - SRAM_START < SRAM_SIZE || address == NVM_STATUS ||
-                  address == OSC_STATUS || usart_is_status(address) ||
-                  (address >= PORTS_START && address < 0x800);
+    bool steady = in_sram(address) || address == NVM_STATUS || address == OSC_STATUS ||
+                  usart_is_status(address) || (address >= PORTS_START && address < 0x800);
     return steady ? NEVER : 0;
 }

@@ -4,11 +4,19 @@
 
 #include "cpu.h"
 
-// "Memory Timing": cycles beyond those of a read from an I/O register.
+// Cycles beyond those for an I/O register ("Memory Timing" and "Memory Programming").
 enum {
     SRAM_READ_WAIT = 1,
-    EEPROM_READ_WAIT = 2
+    EEPROM_WAIT = 2
 };
+
+static inline bool in_sram(uint32_t address) {
+    return address >= SRAM_START && address <= SRAM_END;
+}
+
+static inline bool in_eeprom(uint32_t address) {
+    return address >= EEPROM_START && address < EEPROM_START + EEPROM_SIZE;
+}
 
 // X, Y or Z with its RAMP register.
 static inline uint32_t bus_pointer(unsigned low) {
@@ -20,7 +28,7 @@ static inline uint32_t bus_direct(uint32_t address) {
     return cpu.extension[RAMPD] << 16 | address;
 }
 
-// Adds the memory's wait to cpu.cycle.
+// Both add the memory's wait to cpu.cycle.
 uint8_t bus_read(uint32_t address);
 void bus_write(uint32_t address, uint8_t value);
 

@@ -43,7 +43,7 @@ INLINE void set_word(unsigned low, unsigned value) {
 
 // A transfer happens at the end of the instruction's cycles.
 INLINE uint8_t load(Hot *hot, uint32_t address) {
-    if (address - SRAM_START < SRAM_SIZE) {
+    if (in_sram(address)) {
         hot->cycle += SRAM_READ_WAIT;
         return cpu.sram[address - SRAM_START];
     }
@@ -54,12 +54,13 @@ INLINE uint8_t load(Hot *hot, uint32_t address) {
 }
 
 INLINE void save(Hot *hot, uint32_t address, uint8_t value) {
-    if (address - SRAM_START < SRAM_SIZE) {
+    if (in_sram(address)) {
         cpu.sram[address - SRAM_START] = value;
         return;
     }
     publish(hot);
     bus_write(address, value);
+    hot->cycle = cpu.cycle;
     hot->sreg = cpu.sreg;
 }
 
@@ -290,7 +291,7 @@ INLINE void execute_one(Hot *hot, const Instruction *in) {
         add_to_word(hot, in->d, -in->k);
         break;
     case OP_BST:
-        hot->sreg = (hot->sreg & ~FLAG_T) | (r[in->d] & in->r ? FLAG_T : 0);
+        hot->sreg = (hot->sreg & ~FLAG_T) | ((r[in->d] & in->r) ? FLAG_T : 0);
         break;
     case OP_BLD:
         r[in->d] = (r[in->d] & ~in->r) | (hot->sreg & FLAG_T ? in->r : 0);

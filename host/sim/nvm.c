@@ -70,6 +70,11 @@ enum {
     MAY_READ = 2
 };
 
+// LB, which only a programmer can write.
+enum {
+    PROGRAMMER_LOCKS = 0x03
+};
+
 typedef struct {
     uint8_t bytes[FLASH_PAGE_SIZE];
     bool loaded[FLASH_PAGE_SIZE];
@@ -168,9 +173,6 @@ static void require_mapping(bool mapped) {
 
 static unsigned checked_address(unsigned size) {
     unsigned address = nvm.address[2] << 16 | nvm.address[1] << 8 | nvm.address[0];
-    // avr-libc passes the EEPROM's address in the data space.
-    if (size == EEPROM_SIZE && address - EEPROM_START < EEPROM_SIZE)
-        address -= EEPROM_START;
     if (address >= size)
         fault("NVM.ADDR is 0x%x, beyond the memory of command 0x%02x", address, nvm.command);
     return address;
@@ -190,10 +192,11 @@ static void execute_command(void) {
         nvm.data[0] = store.fuses[checked_address(FUSE_COUNT)];
         break;
     case WRITE_LOCK_BITS:
-        store.fuses[FUSE_LOCK_BYTE] &= nvm.data[0];
+        store.fuses[FUSE_LOCK_BYTE] &= nvm.data[0] | PROGRAMMER_LOCKS;
         clear_buffer(&nvm.eeprom_buffer);
         clear_buffer(&nvm.flash_buffer);
         stay_busy(NVMBUSY, STEP_TICKS);
+        cpu_set_state(CPU_HALTED);
         break;
     case ERASE_FLASH_BUFFER:
         clear_buffer(&nvm.flash_buffer);
@@ -298,6 +301,11 @@ static unsigned permissions(uint32_t address) {
 
 static bool executing_boot_section(void) {
     return cpu.pc >= BOOT_START / 2;
+}
+
+void nvm_check_interrupt(bool boot_vectors) {
+    if (!(permissions(2 * cpu.pc) & MAY_READ) && executing_boot_section() != boot_vectors)
+        fault("a read lock holds back interrupts whose vectors are in the other section");
 }
 
 uint8_t nvm_lpm(uint32_t address) {

@@ -18,5 +18,8 @@ void nvm_write_mapped(unsigned address, uint8_t value);
 uint8_t nvm_lpm(uint32_t address);
 void nvm_spm(uint32_t address, uint16_t word);
 
+// Faults if the lock bits would keep the CPU from taking an interrupt here.
+void nvm_check_interrupt(bool boot_vectors);
+
 bool nvm_is_busy(void);
 bool nvm_application_is_busy(void);

@@ -6,6 +6,7 @@
 #include "cpu.h"
 #include "fault.h"
 #include "meter.h"
+#include "nvm.h"
 
 enum {
     STATUS = 0xa0,
@@ -83,14 +84,15 @@ static unsigned highest_level(unsigned levels) {
 }
 
 bool pmic_dispatch(void) {
-    unsigned level = highest_level(pmic.requested & pmic.control);
-    if (level <= highest_level(pmic.executing))
+    if (!pmic_has_work())
         return false;
     if (!(cpu.sreg & FLAG_I)) {
         if (cpu.state == CPU_ASLEEP)
             fault("whether an interrupt wakes the CPU while the I flag is clear is unverified");
         return false;
     }
+    nvm_check_interrupt(pmic.control & IVSEL);
+    unsigned level = highest_level(pmic.requested & pmic.control);
     unsigned vector = (const uint8_t *)memchr(pmic.level, level, VECTORS) - pmic.level;
     unsigned cycles = RESPONSE_CYCLES + (cpu.state == CPU_ASLEEP ? WAKE_CYCLES : 0);
     cpu_set_state(CPU_RUNNING);

@@ -21,5 +21,5 @@ void pmic_reconsider(void);
 bool pmic_dispatch(void);
 void pmic_return(void);
 bool pmic_in_handler(void);
-// Whether a request is waiting whose level is enabled.
+// Whether a request is waiting whose level is enabled, and above that of any running handler.
 bool pmic_has_work(void);

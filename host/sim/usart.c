@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "usart.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "clock.h"
@@ -107,21 +108,28 @@ bool usart_is_sending(void) {
     return transmitter.shifting;
 }
 
+static unsigned bsel(void) {
+    return (settings[attached][BAUDCTRLB] & 15) << 8 | settings[attached][BAUDCTRLA];
+}
+
+static int bscale(void) {
+    return (settings[attached][BAUDCTRLB] >> 4 ^ 8) - 8;
+}
+
 // "Internal Clock Generation - The Fractional Baud Rate Generator", in subticks.
 static uint64_t frame_length(void) {
-    const uint8_t *usart = settings[attached];
-    uint64_t bsel = (usart[BAUDCTRLB] & 15) << 8 | usart[BAUDCTRLA];
-    int bscale = (usart[BAUDCTRLB] >> 4 ^ 8) - 8;
-    uint64_t sample =
-        bscale >= 0 ? (bsel + 1) * SUBTICKS << bscale : (bsel * SUBTICKS >> -bscale) + SUBTICKS;
-    return sample * (usart[CTRLB] & CLK2X ? 8 : 16) * FRAME_BITS * ticks_per_cycle();
+    uint64_t sample = bscale() >= 0 ? (bsel() + 1) * SUBTICKS << bscale()
+                                    : (bsel() * SUBTICKS >> -bscale()) + SUBTICKS;
+    unsigned samples_per_bit = settings[attached][CTRLB] & CLK2X ? 8 : 16;
+    return sample * samples_per_bit * FRAME_BITS * ticks_per_cycle();
 }
 
 static void require_usable_settings(void) {
     if (settings[attached][CTRLC] != FORMAT_8N1)
         fault("only asynchronous 8N1 frames are modelled");
-    if (settings[attached][BAUDCTRLB] >> 4 == 8)
-        fault("a BSCALE of -8 is reserved");
+    uint64_t frame_cycles = frame_length() / SUBTICKS / ticks_per_cycle();
+    if (bscale() == -8 || (bscale() && !bsel()) || 2u << abs(bscale()) > frame_cycles)
+        fault("the manual forbids BSCALE %d with BSEL %u", bscale(), bsel());
     clock_require_working_dfll();
 }
 
@@ -259,10 +267,9 @@ void usart_write(unsigned address, uint8_t value) {
         write_data(unit, value);
         break;
     case STATUS:
+        require_modelled_bits("a USART's STATUS", value, TXCIF);
         if (unit == attached && value & TXCIF)
             transmitter.complete = false;
-        if (unit == attached && value & RXCIF && receiver.count)
-            fault("clearing RXCIF by writing to it is not modelled");
         break;
     case CTRLA:
         require_modelled_bits("a USART's CTRLA", value, 0x3f);

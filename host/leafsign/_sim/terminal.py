@@ -92,6 +92,8 @@ def serve(
     The chip runs flat out while it has work, and keeps pace with the wall clock while it is idle.
     """
     with _stop_signals() as caught, contextlib.closing(PseudoTerminal()) as terminal:
+        # A client that is quick to write must find the receiver on.
+        chip.run(TICKS_PER_SECOND, until_idle=True)
         announce(terminal.path)
         baud = 0
         while not caught:

@@ -31,7 +31,7 @@ HAND_COUNTED = [
     ("ld r4,X $ ld r4,Y $ ld r4,Z+ $ ld r4,-Z $ ldd r4,Y+63 $ lds r4,0x2000", 3 * 2 + 3 * 3),
     ("ldi r30,1 $ ldi r31,0 $ ld r4,Z+ $ ld r4,-Z $ ldd r4,Z+1 $ lds r4,1", 2 + 1 + 3 * 2),
     ("st X,r4 $ st Y,r4 $ st Z+,r4 $ st -Z,r4 $ std Y+63,r4 $ sts 0x2000,r4", 3 * 1 + 3 * 2),
-    ("ldi r17,8 $ sts NVM_CTRLB,r17 $ lds r4,0x1000 $ sts 0x1000,r4", 1 + 2 + 4 + 2),
+    ("ldi r17,8 $ sts NVM_CTRLB,r17 $ lds r4,0x1000 $ sts 0x1000,r4", 1 + 2 + 4 + 4),
     ("push r4 $ pop r4", 1 + 2),
     ("lpm $ lpm r4,Z $ lpm r4,Z+ $ elpm $ elpm r4,Z $ elpm r4,Z+", 6 * 3),
 ]

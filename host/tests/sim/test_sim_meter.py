@@ -87,7 +87,7 @@ def test_the_profile_goes_by_phase(chip):
 
 
 def test_a_half_written_stack_pointer_is_no_depth(chip):
-    # On the way up from 0x3ef0 to 0x3ffc, SP passes through 0x3e00.
+    # On the way from 0x3ef0 to 0x3f00, SP passes through 0x3e00.
     moves = [0x3EF0, 0x3F00, 0x3FFC]
     source = "".join(
         f"ldi r16,{sp & 255} $ out 0x3d,r16 $ ldi r16,{sp >> 8} $ out 0x3e,r16 $" for sp in moves

@@ -64,13 +64,13 @@ def test_self_programming(chip, section, address):
 
 def test_fuses_locks_and_serial():
     main = """nvm_run(NVM_CMD_READ_FUSES_gc, 4); RESULTS[0] = NVM.DATA0;
-              NVM.DATA0 = 0xfc; nvm_run(NVM_CMD_WRITE_LOCK_BITS_gc, 0); RESULTS[1] = NVM_LOCKBITS;
+              NVM.DATA0 = 0xbc; nvm_run(NVM_CMD_WRITE_LOCK_BITS_gc, 0); RESULTS[1] = NVM_LOCKBITS;
               NVM.CMD = NVM_CMD_READ_CALIB_ROW_gc;
               for (uint8_t i = 0; i < 6; i++) RESULTS[2 + i] = pgm_read_byte(8 + i);"""
     with Chip(seed=1) as one, Chip(seed=2) as other:
         first, second = run_c(one, main), run_c(other, main)
-        assert first[:2] == b"\xfe\xfc" and first[2:8] != second[2:8]
-        assert one.read("fuses") == bytes.fromhex("ff00fffffeff fc")
+        assert first[:2] == b"\xfe\xbf" and first[2:8] != second[2:8]
+        assert one.read("fuses") == bytes.fromhex("ff00fffffeff bf")
 
 
 @pytest.mark.parametrize(("fuse5", "kept"), [(0xFF, False), (0xF7, True)])
