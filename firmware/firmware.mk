@@ -9,7 +9,7 @@ IMAGE_NAMES := mjh mmo128 mmo128-software lms amsa amsa-aes
 
 AVR_CC := avr-gcc -mmcu=atxmega128a1
 AVR_CFLAGS := -std=gnu11 -Os -Wall -Wextra -Werror -flto -mrelax -mcall-prologues -mstrict-X \
-	-fshort-enums -fno-move-loop-invariants -fno-tree-pre -fno-inline-small-functions \
+	-fshort-enums -fno-move-loop-invariants -fno-tree-pre -fno-inline \
 	-ffunction-sections -fdata-sections -DF_CPU=32000000UL -DLS_TOKEN \
 	-Ifirmware/core -Ifirmware/token -Ifirmware/xmega
 

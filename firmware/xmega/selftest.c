@@ -27,7 +27,7 @@ static uint32_t flash_crc(uint32_t crc, uint32_t address, uint16_t length) {
 }
 
 static uint32_t image_crc(void) {
-    return flash_crc(flash_crc(0, 0, IMAGE_END - CRC_BYTES), BOOT_START, BOOT_CHECKED);
+    return flash_crc(flash_crc(0, 0, IMAGE_END - CRC_BYTES), BOOT_START, BOOT_BYTES);
 }
 
 /* Each bit is written both ways. */

@@ -89,8 +89,8 @@ ISR(USARTC0_DRE_vect) {
 ISR(USARTE0_RXC_vect, ISR_ALIASOF(USARTC0_RXC_vect));
 ISR(USARTE0_DRE_vect, ISR_ALIASOF(USARTC0_DRE_vect));
 
-/* Copies for the vector table in boot.S. Apart from flash writes, nothing runs from the boot
- * section, which early silicon lacks. */
+/* Copies for the vector table in boot.S. The usual ones stay where early silicon, whose boot
+ * section does not work, can run them. */
 ISR(__vector_boot_receive, __attribute__((section(".boot")))) {
     receive();
 }

@@ -30,9 +30,6 @@ void ls_api_begin_digest(ls_hash *hash, uint8_t scheme, const uint8_t *tree_key,
 /* Feeds a signature until the message is due (1), or it is valid (2) or invalid (0). */
 int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length);
 
-/* Ends the message, and gives its digest. */
-void ls_api_end_message(ls_verifier *verifier, uint8_t *digest);
-
 /* All nodes above a tree's leaves, in the order of their numbers from the root, which is 1. */
 void ls_api_inner_nodes(uint8_t *nodes, uint8_t scheme, const uint8_t *tree_key,
                         const uint8_t *leaves);

@@ -70,11 +70,6 @@ int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length) 
     return length <= UINT32_MAX && ls_verify_is_valid(verifier, (uint32_t)length) ? 2 : 0;
 }
 
-void ls_api_end_message(ls_verifier *verifier, uint8_t *digest) {
-    ls_verify_message_end(verifier, NULL);
-    memcpy(digest, verifier->ots.digest, LS_MAX_NODE);
-}
-
 void ls_api_inner_nodes(uint8_t *nodes, uint8_t scheme, const uint8_t *tree_key,
                         const uint8_t *leaves) {
     ls_tree tree;

@@ -1,0 +1,150 @@
+"""Requests and replies over a port that may lose, add and alter bytes."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import zlib
+
+from leafsign._errors import ParameterError, TokenError
+from leafsign._images import BAUD_RATES, BOARDS
+from leafsign._ports import Port
+from leafsign._protocol import VERSION, Command, Status, refusal, u32
+
+END, _ESCAPE = b"\xc0", b"\xdb"
+_REPLY_MARK = 0x80
+_LONGEST_FRAME = 1 << 15
+
+# A token that is working sends an empty frame every 0.4 s, so silence means a lost frame.
+_SILENCE_SECONDS = 1.5
+_HANDSHAKE_SILENCE_SECONDS = 0.6
+# Enough for a board that resets when its port is opened, and for a token to give up a faster rate.
+_HANDSHAKE_SECONDS = 4.0
+_ATTEMPTS = 4
+# Real work that follows no whole frame for this long is a token that has hung, or noise.
+_WORK_SECONDS = 180.0
+_NOISE_SECONDS = 8.0
+_SETTLE_SECONDS = 0.01
+
+
+def encode_frame(content: bytes) -> bytes:
+    checked = content + u32(zlib.crc32(content))
+    return END + checked.replace(_ESCAPE, b"\xdb\xdd").replace(END, b"\xdb\xdc") + END
+
+
+def decode_frame(raw: bytes) -> bytes | None:
+    """The content of the bytes between two END bytes, if its CRC holds."""
+    checked = raw.replace(b"\xdb\xdc", END).replace(b"\xdb\xdd", _ESCAPE)
+    content = checked[:-4]
+    return content if len(content) >= 4 and u32(zlib.crc32(content)) == checked[-4:] else None
+
+
+class Link:
+    def __init__(self, port: Port) -> None:
+        self.port = port
+        self.baud = self._home_baud = 0
+        # A random start, so that a reply to an earlier program is not taken for ours.
+        self._number = int.from_bytes(os.urandom(2), "big")
+
+    def connect(self, baud: int | None) -> bytes:
+        """Finds the token's rate, agrees on `baud` if that is another, and returns its INFO."""
+        if baud is not None and baud not in BAUD_RATES:
+            raise ParameterError(
+                f"the token has no rate of {baud} baud; choose {', '.join(map(str, BAUD_RATES))}"
+            )
+        rates = sorted({board.baud for board in BOARDS.values()}, reverse=True)
+        info = self._find_token(sorted(rates, key=lambda rate: rate != baud))
+        self._home_baud = self.baud
+        if baud is not None and baud != self.baud and not self._agree_on(baud):
+            self._find_token([self._home_baud])
+            raise TokenError(
+                f"the line on {self.port.name} does not work at {baud} baud; "
+                f"leave out --baud to use {self._home_baud}"
+            )
+        return info
+
+    def _find_token(self, rates: list[int]) -> bytes:
+        deadline = self.port.now() + _HANDSHAKE_SECONDS
+        while self.port.now() < deadline:
+            for rate in rates:
+                if (info := self._greet(rate)) is not None:
+                    return info
+        raise TokenError(
+            f"no token answers on {self.port.name}; check the port, the cable and that the "
+            "board has been flashed"
+        )
+
+    def _greet(self, rate: int) -> bytes | None:
+        self.port.set_baud(rate)
+        self.baud = rate
+        reply = self._attempt(self._frame(Command.INFO, b""), _HANDSHAKE_SILENCE_SECONDS)
+        if reply is not None and reply[0] != Status.OK:
+            raise refusal(reply[0])
+        return reply and reply[1:]
+
+    def _agree_on(self, baud: int) -> bool:
+        self._attempt(self._frame(Command.BAUD, u32(baud)), _HANDSHAKE_SILENCE_SECONDS)
+        settled = self.port.now() + _SETTLE_SECONDS
+        while self.port.now() < settled:
+            self.port.read(_SETTLE_SECONDS)
+        return any(self._greet(baud) is not None for _ in range(2))
+
+    def close(self) -> None:
+        """Leaves the token at its board's rate. It would also return there by itself."""
+        if self._home_baud and self.baud != self._home_baud:
+            with contextlib.suppress(TokenError):
+                frame = self._frame(Command.BAUD, u32(self._home_baud))
+                self._attempt(frame, _HANDSHAKE_SILENCE_SECONDS)
+        self._home_baud = 0
+        self.port.close()
+
+    def _frame(self, command: int, payload: bytes) -> bytes:
+        self._number = (self._number + 1) & 0xFFFF
+        head = bytes([VERSION]) + self._number.to_bytes(2, "big") + bytes([command])
+        return encode_frame(head + payload)
+
+    def _attempt(self, frame: bytes, silence: float, work: float = _WORK_SECONDS) -> bytes | None:
+        """The status and payload of the reply, or None if the line fell silent without one."""
+        self.port.write(frame)
+        pending = b""
+        began = last_heard = last_sign_of_work = self.port.now()
+        noise = _NOISE_SECONDS if self._home_baud else silence
+        while (now := self.port.now()) < min(last_heard + silence, began + work):
+            if now > last_sign_of_work + noise:
+                break
+            if not (data := self.port.read(last_heard + silence - now)):
+                continue
+            last_heard = self.port.now()
+            *frames, pending = (pending + data).split(END)
+            for content in filter(None, map(decode_frame, frames)):
+                if self._is_ours(content):
+                    return content[3:]
+            if b"" in frames or (pending and pending[0] == _REPLY_MARK | VERSION):
+                last_sign_of_work = last_heard
+            if len(pending) > _LONGEST_FRAME:
+                pending = b""
+        if now >= began + work:
+            raise TokenError(f"the token on {self.port.name} did not finish in {work:.0f} s")
+        return None
+
+    def _is_ours(self, content: bytes) -> bool:
+        return content[0] >= _REPLY_MARK and content[1:3] == self._number.to_bytes(2, "big")
+
+    def exchange(
+        self, command: int, payload: bytes = b"", *, work: float = _WORK_SECONDS
+    ) -> tuple[int, bytes]:
+        """Repeats a request until it is answered. A sign request names its leaf, so that is safe."""
+        frame = self._frame(command, payload)
+        for attempt in range(_ATTEMPTS):
+            if attempt == _ATTEMPTS // 2 and self.baud != self._home_baud:
+                self.baud = self._home_baud  # The token has gone back by now.
+                self.port.set_baud(self.baud)
+            if reply := self._attempt(frame, _SILENCE_SECONDS, work):
+                return reply[0], reply[1:]
+        raise TokenError(f"the token on {self.port.name} stopped answering; check the cable")
+
+    def request(self, command: int, payload: bytes = b"", *, work: float = _WORK_SECONDS) -> bytes:
+        status, reply = self.exchange(command, payload, work=work)
+        if status != Status.OK:
+            raise refusal(status)
+        return reply

@@ -1,0 +1,152 @@
+"""Moving a key to a token, so that at no moment can two copies sign."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from leafsign import _passphrase
+from leafsign._errors import KeyStateError, KeyUsedUpError
+from leafsign._files import StrPath
+from leafsign._key_file import moved_error
+from leafsign._key_record import TICKET_BYTES, KeyRecord, Kind
+from leafsign._locked_file import LockedKeyFile
+from leafsign._native import MAX_NODE
+from leafsign._parameters import Parameters
+from leafsign._protocol import (
+    MAX_PAYLOAD,
+    OPTION_PASSPHRASE,
+    OPTION_TOUCH,
+    PARAMETER_BYTES,
+    Command,
+    Status,
+    refusal,
+    u32,
+)
+from leafsign._public import PublicKey
+from leafsign._soft_key import ProgressHook, SoftKey
+from leafsign._token import Token
+
+_ATTEMPTS = 3
+
+
+class Guard(NamedTuple):
+    """Who may sign."""
+
+    passphrase: str | None = None
+    touch: bool = False
+
+
+def _parameter_bytes(parameters: Parameters) -> bytes:
+    return parameters._encode()[:PARAMETER_BYTES].ljust(PARAMETER_BYTES, b"\0")
+
+
+def check_fit(token: Token, parameters: Parameters, public_key: PublicKey | None = None) -> None:
+    """Raises unless the token can take the key. Only that same key may be waiting there."""
+    state = token._refresh()
+    is_same = state.key is not None and state.key.public_key == public_key
+    if is_same and state.status != Status.INACTIVE:
+        raise KeyStateError(
+            "the token already holds this key, so the file is a copy; "
+            "delete it, since signing with it would break the key"
+        )
+    if state.status != Status.NO_KEY and not is_same:
+        raise KeyStateError(
+            f"the token already holds another key ({state.summary().state}); "
+            "erase it, or use another token"
+        )
+    token._require_scheme(parameters._scheme)
+    token._link.request(Command.FIT, _parameter_bytes(parameters))
+
+
+def _header(key: SoftKey, public_key: PublicKey, guard: Guard, ticket: bytes) -> bytes:
+    salt, mac_key = bytes(_passphrase.SALT_BYTES), bytes(16)
+    options = OPTION_TOUCH if guard.touch else 0
+    if guard.passphrase is not None:
+        options |= OPTION_PASSPHRASE
+        salt = os.urandom(_passphrase.SALT_BYTES)
+        mac_key = _passphrase.stretch(guard.passphrase, salt, 16)
+    root = public_key._root.ljust(MAX_NODE, b"\0")
+    public = _parameter_bytes(key.parameters) + bytes([options]) + salt + public_key._identifier
+    return public + root + ticket + mac_key + key.seed + u32(key.next_index)
+
+
+def _node_requests(key: SoftKey) -> list[bytes]:
+    requests = []
+    for layer, entries in key.token_entries():
+        count = (MAX_PAYLOAD - 1) // (5 + key.parameters.n[layer])
+        for start in range(0, len(entries), count):
+            requests.append(bytes([layer]) + b"".join(entries[start : start + count]))
+    return requests
+
+
+def send_key(
+    token: Token, key: SoftKey, public_key: PublicKey, guard: Guard, progress: ProgressHook | None
+) -> KeyRecord:
+    """Leaves the key inactive on the token, and returns the receipt that can activate it."""
+    ticket = os.urandom(TICKET_BYTES)
+    requests = [(Command.PROVISION, _header(key, public_key, guard, ticket))]
+    requests += [(Command.PUT_NODES, nodes) for nodes in _node_requests(key)]
+    requests.append((Command.SEAL, b""))
+    token._state = None
+    for _ in range(_ATTEMPTS):
+        for done, (command, payload) in enumerate(requests, 1):
+            status = token._link.exchange(command, payload)[0]
+            if status != Status.OK:
+                break
+            if progress:
+                progress(done, len(requests))
+        # Only a reply to SEAL shows that every write was finished, so without one we start again.
+        if status != Status.BAD_REQUEST:
+            break
+    state = token._refresh()
+    if status != Status.OK or state.status != Status.INACTIVE:
+        raise refusal(status or Status.WRITE_FAILED)
+    record = KeyRecord(key.parameters, public_key, Kind.SECRET, key.next_index)
+    return record.receipt(state.serial, ticket)
+
+
+def activate(token: Token, file: LockedKeyFile, guard: Guard) -> None:
+    receipt, state = file.record, token._refresh()
+    if state.serial != receipt.serial:
+        raise KeyStateError(
+            f"{file.name} holds no secret: its key is on token {receipt.serial.hex()}, and this "
+            f"is token {state.serial.hex()}"
+        )
+    if state.key is None or state.key.public_key != receipt.public_key:
+        raise KeyStateError(f"{file.name} holds no secret, and its token no longer has the key")
+    token._state = None
+    if token._link.exchange(Command.ACTIVATE, receipt.ticket)[0] == Status.DENIED:
+        raise KeyStateError(f"the key on the token came from another copy of {file.name}")
+    if (status := token._refresh().status) in (Status.INACTIVE, Status.WRITE_FAILED):
+        raise refusal(status)
+    file.replace(receipt.receipt(receipt.serial))
+    if guard.passphrase is not None:
+        token._passphrase = guard.passphrase
+
+
+def _check_movable(record: KeyRecord, name: str) -> None:
+    if record.next_index == record.parameters.signatures:
+        raise KeyUsedUpError(f"{name} is used up; make a new key")
+    if record.next_index and len(record.parameters.height) > 1:
+        raise KeyStateError(f"{name} has layers and has already signed, so it stays in software")
+
+
+def provision_file(
+    token: Token,
+    path: StrPath,
+    file_passphrase: str | None,
+    guard: Guard,
+    progress: ProgressHook | None,
+) -> None:
+    with LockedKeyFile(path) as file:
+        record = file.record
+        if record.kind == Kind.MOVED:
+            raise moved_error(record, file.name)
+        if record.has_secret:
+            _check_movable(record, file.name)
+            with record.open_secret(file_passphrase, file.name)[0] as key:
+                check_fit(token, record.parameters, record.public_key)
+                file.replace(record)  # shows that the receipt can be written
+                file.replace(send_key(token, key, record.public_key, guard, progress))
+        activate(token, file, guard)

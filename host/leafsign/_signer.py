@@ -1,0 +1,114 @@
+"""What a key file and a token have in common."""
+
+from __future__ import annotations
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from leafsign._errors import KeyStateError, KeyUsedUpError
+from leafsign._message import digest_of, pieces
+from leafsign._parameters import Parameters
+from leafsign._public import PublicKey
+from leafsign._signature import count_prefix
+
+if TYPE_CHECKING:
+    from leafsign._message import Message
+
+_Self = TypeVar("_Self", bound="Signer")
+
+
+class KeyInfo(NamedTuple):
+    """A key and how far it has been used."""
+
+    parameters: Parameters
+    public_key: PublicKey
+    next_index: int
+
+    @property
+    def remaining(self) -> int:
+        return self.parameters.signatures - self.next_index
+
+
+class Signed(NamedTuple):
+    """What a signer made. Under a gateway the parts have no paths."""
+
+    index: int
+    digest: bytes
+    upper_parts: list[bytes]
+    bottom_part: bytes
+    leaves: bytes = b""  # of a new lower tree, for a gateway
+
+
+def bottom_digest(
+    key: KeyInfo, message: Iterable[bytes], index: int, upper_parts: list[bytes], head: bytes
+) -> bytes:
+    """`head` is the bottom part, as far as its randomiser if it has one."""
+    shape = key.parameters._shapes[-1]
+    tree_key = upper_parts[-1][-shape.key_bytes :] if upper_parts else key.public_key._tree_key
+    randomiser = head[shape.head_bytes : shape.chains_start]
+    return digest_of(message, shape, tree_key, index % (1 << shape.height), randomiser)
+
+
+def require_leaves(key: KeyInfo, count: int) -> None:
+    if key.remaining == 0:
+        raise KeyUsedUpError(
+            f"the key is used up: all {key.parameters.signatures} leaves are spent; make a new key"
+        )
+    if key.remaining < count:
+        raise KeyUsedUpError(
+            f"the key has only {key.remaining} signature(s) left, not {count}; nothing was signed"
+        )
+
+
+class Signer(ABC):
+    """Something that holds a key and its counter. Close it, or use it in a `with` block."""
+
+    @abstractmethod
+    def key_info(self) -> KeyInfo:
+        """Raises KeyStateError if there is no key that could sign."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _sign(self, key: KeyInfo, message: Iterator[bytes], announce: bool) -> Signed: ...
+
+    def _cached_key(self) -> KeyInfo:
+        return self.key_info()
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def sign(self, message: Message) -> bytes:
+        """Spends one leaf on a message, which is bytes or a binary file, and checks the result.
+
+        With the `gateway` traversal it returns the part that a `Gateway` completes.
+        """
+        return self._finish(self._make(message))
+
+    def _make(self, message: Message, announce: bool = False) -> Signed:
+        key = self._cached_key()
+        require_leaves(key, 1)
+        rest = pieces(message)
+        # Reading the start now finds an unreadable message before any leaf is reserved.
+        return self._sign(key, itertools.chain([next(rest, b"")], rest), announce)
+
+    def _finish(self, signed: Signed) -> bytes:
+        key = self._cached_key()
+        if key.parameters._uses_gateway:
+            from leafsign._gateway import encode_part
+
+            return encode_part(key.parameters, signed)
+        prefix = count_prefix(key.public_key._shape.scheme, len(key.parameters.height))
+        signature = b"".join([prefix, *signed.upper_parts, signed.bottom_part])
+        if not key.public_key._check(signature, digest=signed.digest):
+            raise KeyStateError(
+                f"the signature of leaf {signed.index} does not verify, so the key's state is "
+                "damaged; it was not written"
+            )
+        return signature

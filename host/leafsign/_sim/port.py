@@ -1,0 +1,119 @@
+"""sim://PATH: the real image on a simulated chip, as a port."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from leafsign import _images
+from leafsign._errors import TokenError
+from leafsign._files import shown
+from leafsign._link import END
+from leafsign._ports import SIM_PREFIX, Port
+from leafsign._sim.chip import TICKS_PER_SECOND, Chip, SimulatorError
+
+_AUTO_PRESS = "?button=auto"
+_BOOT_TICKS = TICKS_PER_SECOND // 50
+_PRESS_TICKS = TICKS_PER_SECOND // 4
+_ERASED = b"\xff\xff"
+
+
+@contextlib.contextmanager
+def as_token_error() -> Iterator[None]:
+    try:
+        yield
+    except SimulatorError as error:
+        raise TokenError(str(error)) from None
+
+
+def has_image(chip: Chip, image: bytes) -> bool:
+    flash = chip.read("flash")
+    code = (slice(_images.IMAGE_END), slice(_images.BOOT_START, None))
+    return all(flash[part] == image[part] for part in code)
+
+
+def set_fuses(chip: Chip, board: _images.Board) -> None:
+    for number, value in board.fuses.items():
+        chip.write("fuses", number, bytes([value]))
+    chip.write("fuses", 6, bytes([_images.LOCKED]))
+
+
+class SimPort(Port):
+    """Powers the chip up, with `image` if its flash is empty. Closing the port cuts the power."""
+
+    def __init__(
+        self,
+        chip: Chip,
+        image: str = _images.DEFAULT_IMAGE,
+        *,
+        name: str = "the simulated token",
+        board: _images.Board = _images.SIMULATED_BOARD,
+        presses_button: bool = False,
+    ) -> None:
+        self.chip = chip
+        self.name = name
+        self._board = board
+        self._presses_button = presses_button
+        if chip.read("flash").startswith(_ERASED):
+            chip.write("flash", 0, _images.load(image, board))
+            set_fuses(chip, board)
+        self.power_up()
+
+    def power_up(self) -> None:
+        if not self.chip.powered:
+            self.chip.power_on()
+        self.chip.run(_BOOT_TICKS, until_idle=True)
+
+    def install(self, image: str) -> bool:
+        flash = _images.load(image, self._board)
+        with as_token_error():
+            if has_image(self.chip, flash):
+                return False
+            self.chip.power_off()
+            self.chip.program(flash)
+            set_fuses(self.chip, self._board)
+            self.power_up()
+        return True
+
+    def _require_power(self) -> None:
+        if not self.chip.powered:
+            raise TokenError(f"{self.name} has lost its power")
+
+    def write(self, data: bytes) -> None:
+        self._require_power()
+        with as_token_error():
+            self.chip.send(data)
+
+    def read(self, timeout: float) -> bytes:
+        self._require_power()
+        ticks = max(1, int(timeout * TICKS_PER_SECOND))
+        with as_token_error():
+            if self._presses_button:
+                self.chip.press(self.chip.now // _PRESS_TICKS % 2 == 1)
+                ticks = min(ticks, _PRESS_TICKS)
+            return self.chip.run(ticks, until_byte=END[0])
+
+    def set_baud(self, baud: int) -> None:
+        with as_token_error():
+            self.chip.set_baud(baud)
+
+    def now(self) -> float:
+        return self.chip.now / TICKS_PER_SECOND
+
+    def close(self) -> None:
+        self.chip.close()
+
+
+def open_folder(path: str, image: str = _images.DEFAULT_IMAGE) -> SimPort:
+    folder = path.removesuffix(_AUTO_PRESS)
+    if not folder:
+        raise TokenError(f"{SIM_PREFIX} needs a folder for the chip, as in {SIM_PREFIX}keys/token")
+    with as_token_error():
+        chip = Chip(Path(folder).expanduser())
+        try:
+            name = shown(SIM_PREFIX + folder)
+            return SimPort(chip, image, name=name, presses_button=folder != path)
+        except BaseException:
+            chip.close()
+            raise
