@@ -9,7 +9,7 @@ from collections.abc import Iterator
 # spaced hex in UTF-16.
 LARGEST_FILE = 1 << 20
 
-SIGNATURE, PUBLIC_KEY = "SIGNATURE", "PUBLIC KEY"
+SIGNATURE, PART, PUBLIC_KEY = "SIGNATURE", "PART", "PUBLIC KEY"
 _LINE = 64
 _BOMS = (
     (b"\xef\xbb\xbf", "utf-8-sig"),

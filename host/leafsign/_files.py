@@ -60,7 +60,7 @@ def _is_stream(path: StrPath) -> bool:
         raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
     if not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-    return not stat.S_ISREG(mode) or os.path.abspath(path).startswith("/dev/std")
+    return not stat.S_ISREG(mode)
 
 
 class Output:
@@ -74,6 +74,9 @@ class Output:
         self._temporary: str | None = None
         self._descriptor = -1
         with explained("write", path):
+            if path == "/dev/stdout":  # It may be a socket, which cannot be opened again.
+                self._descriptor = os.dup(1)
+                return
             if _is_stream(path):
                 self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND)
                 if os.path.realpath(path) == "/dev/full":

@@ -23,7 +23,7 @@ def encode_part(parameters: Parameters, signed: Signed) -> bytes:
     """With layers a part names its lower tree, and may go on to announce that tree."""
     if len(parameters.height) == 1:
         return signed.bottom_part
-    tree = (signed.index >> parameters.height[-1]).to_bytes(_TREE_NUMBER_BYTES, "big")
+    tree = (signed.number >> parameters.height[-1]).to_bytes(_TREE_NUMBER_BYTES, "big")
     return b"".join([tree, signed.bottom_part, *signed.upper_parts, signed.leaves])
 
 
@@ -62,6 +62,14 @@ class Gateway:
             pieces(message), bottom.shape, bottom.tree_key, bottom.leaf, bottom.randomiser
         )
         return self._checked(signature, digest)
+
+    def _can_serve(self, index: int) -> bool:
+        try:
+            if len(self._parameters.height) > 1:
+                self._lower_tree(index >> self._parameters.height[-1], b"")
+        except InvalidPartError:
+            return False
+        return True
 
     def _complete_digest(self, digest: bytes, part: bytes) -> bytes:
         return self._checked(self._assemble(part)[1], digest)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from leafsign import _encoding
+from leafsign._files import read_limited
 from leafsign._native import MAX_LAYERS, Shape
 from leafsign._public import PublicKey, parse_public_key
 from leafsign._schemes import LMS, SCHEMES
@@ -77,6 +79,12 @@ def why_not_public_key(data: bytes) -> str:
     if any(reading.startswith(b"LEAF") for reading in _encoding.readings(data)):
         return "is a public key that is cut short, damaged or from a later release"
     return "is not a public key; give NAME.pub, as raw bytes, armour, base64 or hex"
+
+
+def is_signature_file(path: str, key: PublicKey) -> bool:
+    return os.path.isfile(path) and bool(
+        key._read_signature(read_limited(path, _encoding.LARGEST_FILE))
+    )
 
 
 def _described(shape: Shape) -> str:

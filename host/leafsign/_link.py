@@ -43,6 +43,7 @@ class Link:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.baud = self._home_baud = 0
+        self.bytes_moved = 0
         # A random start, so that a reply to an earlier program is not taken for ours.
         self._number = int.from_bytes(os.urandom(2), "big")
 
@@ -106,6 +107,7 @@ class Link:
     def _attempt(self, frame: bytes, silence: float, work: float = _WORK_SECONDS) -> bytes | None:
         """The status and payload of the reply, or None if the line fell silent without one."""
         self.port.write(frame)
+        self.bytes_moved += len(frame)
         pending = b""
         began = last_heard = last_sign_of_work = self.port.now()
         noise = _NOISE_SECONDS if self._home_baud else silence
@@ -115,6 +117,7 @@ class Link:
             if not (data := self.port.read(last_heard + silence - now)):
                 continue
             last_heard = self.port.now()
+            self.bytes_moved += len(data)
             *frames, pending = (pending + data).split(END)
             for content in filter(None, map(decode_frame, frames)):
                 if self._is_ours(content):
@@ -133,7 +136,7 @@ class Link:
     def exchange(
         self, command: int, payload: bytes = b"", *, work: float = _WORK_SECONDS
     ) -> tuple[int, bytes]:
-        """Repeats a request until it is answered. A sign request names its leaf, so that is safe."""
+        """Repeats a request until it is answered. That is safe, as signing names its leaf."""
         frame = self._frame(command, payload)
         for attempt in range(_ATTEMPTS):
             if attempt == _ATTEMPTS // 2 and self.baud != self._home_baud:

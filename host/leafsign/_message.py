@@ -6,10 +6,12 @@ import ctypes
 from collections.abc import Iterable, Iterator
 
 from leafsign._errors import FileError
+from leafsign._files import explained
 from leafsign._native import MAX_NODE, Shape, core, new_context
 
 TYPE_CHECKING = False  # `typing` takes a tenth of the start-up of `leafsign verify`.
 if TYPE_CHECKING:
+    from io import BufferedReader
     from typing import Protocol
 
     class Readable(Protocol):
@@ -18,6 +20,12 @@ if TYPE_CHECKING:
     Message = bytes | bytearray | memoryview | Readable
 
 _PIECE = 1 << 18
+STANDARD = "-"
+
+
+def open_message(path: str) -> BufferedReader:
+    with explained("read", path):
+        return open(0, "rb", closefd=False) if path == STANDARD else open(path, "rb")
 
 
 def pieces(message: Message) -> Iterator[bytes]:

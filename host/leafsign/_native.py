@@ -85,7 +85,7 @@ def _load() -> ctypes.CDLL:
 
 
 core = _load()
-_CONTEXT_BYTES = core.ls_api_context_bytes()
+_CONTEXT_BYTES: int = core.ls_api_context_bytes()
 
 
 def new_context() -> ctypes.Array[c_uint64]:

@@ -34,7 +34,7 @@ class KeyInfo(NamedTuple):
 class Signed(NamedTuple):
     """What a signer made. Under a gateway the parts have no paths."""
 
-    index: int
+    number: int
     digest: bytes
     upper_parts: list[bytes]
     bottom_part: bytes
@@ -108,7 +108,7 @@ class Signer(ABC):
         signature = b"".join([prefix, *signed.upper_parts, signed.bottom_part])
         if not key.public_key._check(signature, digest=signed.digest):
             raise KeyStateError(
-                f"the signature of leaf {signed.index} does not verify, so the key's state is "
+                f"the signature of leaf {signed.number} does not verify, so the key's state is "
                 "damaged; it was not written"
             )
         return signature

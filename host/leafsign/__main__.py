@@ -1,0 +1,5 @@
+import sys
+
+from leafsign._cli import main
+
+sys.exit(main())

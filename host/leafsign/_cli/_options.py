@@ -1,0 +1,117 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from leafsign._cli import UsageError
+from leafsign._schemes import SCHEME_NAMES, TRAVERSALS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from leafsign._parameters import Parameters
+    from leafsign._token import Token
+
+
+def _numbers(text: str) -> list[int]:
+    try:
+        return [int(item) for item in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a number, or a list such as 10,10"
+        ) from None
+
+
+def positive(text: str) -> int:
+    digits = text.replace(",", "").replace("_", "")
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 30 and int(digits)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
+    return int(digits)
+
+
+def _hex(text: str) -> bytes:
+    try:
+        return bytes.fromhex(text.lower().removeprefix("0x"))
+    except ValueError:  # The text may be a secret, so it is not repeated.
+        raise argparse.ArgumentTypeError("expected an even number of hex digits") from None
+
+
+def add_image_options(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
+    parser.add_argument("--scheme", choices=SCHEME_NAMES, default="mjh256", help="default: mjh256")
+    parser.add_argument("--hash", choices=("sha256", "aes"), help="for amsa; default: sha256")
+    parser.add_argument(
+        "--traversal",
+        choices=TRAVERSALS,
+        default="stored",
+        help="how paths are kept ready; default: stored, the fastest",
+    )
+
+
+def add_aes_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--aes",
+        choices=("engine", "hardware", "software"),
+        default="engine",
+        help="software picks the mmo128 image that does without the AES engine",
+    )
+
+
+def add_key_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("key options (lms and amsa take lists, for layers)")
+    add_image_options(group)
+    add = group.add_argument
+    add("--height", type=_numbers, default=[10], metavar="H", help="2^H signatures; default: 10")
+    add("-w", type=_numbers, default=[4], metavar="W", help="bits for each chain; default: 4")
+    add("-n", type=_numbers, metavar="N", help="bytes of SHA-256 for lms and amsa; default: 32")
+    add("-k", type=int, default=2, metavar="K", help="for bds, balanced and fractal; default: 2")
+    add("--no-randomiser", action="store_true", help="amsa as in its paper")
+    add("--seed", type=_hex, metavar="HEX", help="for reproducible test keys only")
+    add("--identifier", type=_hex, metavar="HEX", help="16 bytes, for lms and amsa")
+
+
+def parameters_from(options: argparse.Namespace) -> Parameters:
+    from leafsign._parameters import Parameters
+
+    return Parameters(
+        options.scheme,
+        height=options.height,
+        w=options.w,
+        n=options.n,
+        traversal=options.traversal,
+        k=options.k,
+        hash=options.hash,
+        randomiser=False if options.no_randomiser else None,
+    )
+
+
+def image_from(options: argparse.Namespace) -> str:
+    from leafsign._images import image_for
+    from leafsign._parameters import Parameters
+
+    parameters = Parameters(options.scheme, hash=options.hash, traversal=options.traversal)
+    return image_for(parameters, options.aes == "software")
+
+
+def add_port_options(parser: argparse.ArgumentParser, purpose: str = "the token") -> None:
+    parser.add_argument("--port", help=f"{purpose}: a serial device, a pyserial URL or sim://PATH")
+    parser.add_argument("--baud", type=positive, help="the rate to use; default: the board's")
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="write one JSON object")
+
+
+def required_port(options: argparse.Namespace, needed: str = "--port") -> str:
+    port = options.port if options.port is not None else os.environ.get("LEAFSIGN_PORT")
+    if not port:
+        from leafsign._ports import port_hint
+
+        raise UsageError(f"give {needed}, or set LEAFSIGN_PORT; {port_hint()}")
+    return port
+
+
+def open_token(options: argparse.Namespace, needed: str = "--port") -> Token:
+    from leafsign._token import Token
+
+    return Token(required_port(options, needed), baud=options.baud)

@@ -1,0 +1,95 @@
+"""Talking to the person at the terminal: questions, progress and reports."""
+
+from __future__ import annotations
+
+import contextlib
+import getpass
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from leafsign._cli import UsageError
+from leafsign._errors import AccessError
+
+if TYPE_CHECKING:
+    from leafsign._token import Token
+
+_QUIET_SECONDS = 0.3
+_REDRAW_SECONDS = 0.1
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def _is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def passphrase(purpose: str, *, new: bool = False) -> str:
+    if given := os.environ.get("LEAFSIGN_PASSPHRASE"):
+        return given
+    if not (_is_interactive() or sys.stderr.isatty()):
+        raise AccessError(f"{purpose} needs a passphrase; set LEAFSIGN_PASSPHRASE")
+    try:
+        typed = getpass.getpass(f"{'New passphrase' if new else 'Passphrase'} for {purpose}: ")
+        if new and typed != getpass.getpass("The same again: "):
+            raise AccessError("the two passphrases differ; nothing was changed")
+    except EOFError:
+        raise AccessError("no passphrase was given") from None
+    return typed
+
+
+def unlock(token: Token) -> None:
+    if token.info().needs_passphrase:
+        token._passphrase = passphrase("the token")
+
+
+def confirm(question: str, already: bool) -> None:
+    """Reads the answer from standard input, whether or not that is a terminal."""
+    if already:
+        return
+    if _is_interactive():
+        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.buffer.readline(64) if sys.stdin else b""
+    if answer.strip().lower() not in (b"y", b"yes"):
+        raise UsageError("not confirmed, so nothing was changed; answer yes, or give --yes")
+
+
+@contextlib.contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """Shows nothing for short work, or where standard error is no terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    due, drawn = time.monotonic() + _QUIET_SECONDS, False
+
+    def draw(done: int, total: int) -> None:
+        nonlocal due, drawn
+        if time.monotonic() >= due:
+            due, drawn = time.monotonic() + _REDRAW_SECONDS, True
+            sys.stderr.write(f"{_CLEAR_LINE}{label}: {100 * done // total}% ({done} of {total})")
+            sys.stderr.flush()
+
+    try:
+        yield draw
+    finally:
+        if drawn:
+            sys.stderr.write(_CLEAR_LINE)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(_as_text, value))
+    return str(value)
+
+
+def report(facts: Mapping[str, object], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(facts, indent=2))
+        return
+    known = {name.replace("_", " "): value for name, value in facts.items() if value is not None}
+    for name, value in known.items():
+        print(f"{name + ':':{max(map(len, known)) + 1}} {_as_text(value)}")

@@ -1,0 +1,93 @@
+"""Make a throw-away key, sign random messages, verify each, and report.
+
+Without --port it uses a fresh simulated token. With --port the token must be blank, the cycles
+come from a timer on the chip, and the key is erased afterwards."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from leafsign._bench import PAPERS, Workload, run_on_port, run_simulated
+from leafsign._cli import DONE, UsageError, _options, _terminal
+
+EXAMPLE = "leafsign bench --scheme mjh160 -w 2 --traversal balanced --profile"
+_PROFILE_LINES = 16
+_SPREADS = (
+    "sign_cycles",
+    "overhead_cycles",
+    "verify_cycles",
+    "sign_aes_blocks",
+    "verify_aes_blocks",
+    "latency_ms",
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--count", type=_options.positive, metavar="N", help="default: the key's life, up to 1024"
+    )
+    parser.add_argument("--profile", action="store_true", help="add the cycles of each function")
+    _options.add_aes_option(parser)
+    _options.add_port_options(parser, "measure this blank token")
+    _options.add_json_option(parser)
+    _options.add_key_options(parser)
+
+
+def _print_table(results: dict[str, Any], paper: dict[str, int]) -> None:
+    print(f"{'':18}{'min':>13}{'mean':>13}{'max':>13}" + (f"{'paper':>13}" if paper else ""))
+    for name in _SPREADS:
+        if spread := results[name]:
+            digits = 1 if name.endswith("_ms") else 0
+            cells = [f"{value:13,.{digits}f}" for value in spread.values()]
+            cells += [f"{paper[name]:13,}"] if name in paper else []
+            print(f"{name.replace('_', ' '):18}{''.join(cells)}")
+
+
+def _print_report(results: dict[str, Any], workload: Workload) -> None:
+    source = "simulated ATxmega128A1" if results["simulated"] else "timer on the board"
+    print(f"{results['signatures']} signatures, {workload.parameters._options()}")
+    print(f"Cycles at 32 MHz from the {source}, at {results['baud']} baud.\n")
+    _print_table(results, PAPERS.get((workload.parameters._options(), workload.software_aes), {}))
+    print()
+    facts = {
+        name: results[name] for name in ("wire_ms", "flash_bytes", "sram_bytes", "signature_bytes")
+    }
+    if leaves := results["leaf_computations"]:
+        facts["leaves_computed"] = "{total}, at most {max_per_leaf} for one leaf".format(**leaves)
+    if leakage := results["leakage"]:
+        facts["uses_of_a_secret"] = (
+            "{max_uses_of_a_secret} at most; the paper's bound is {paper_bound}".format(**leakage)
+        )
+    _terminal.report(facts, as_json=False)
+    if profile := results.get("profile"):
+        print(
+            f"\nWhile signing, the AES engine sat idle {profile['aes_idle_share']:.1%} of the time."
+        )
+        total = sum(profile["sign_cycles"].values())
+        for name, cycles in list(profile["sign_cycles"].items())[:_PROFILE_LINES]:
+            print(f"  {name:28}{cycles:13,.0f}{cycles / total:8.1%}")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.profile and options.port is not None:
+        raise UsageError("only the simulator can profile, so leave out --port")
+    workload = Workload(
+        _options.parameters_from(options),
+        options.count,
+        options.baud,
+        software_aes=options.aes == "software",
+        seed=options.seed,
+        identifier=options.identifier,
+    )
+    with _terminal.progress("measuring") as progress:
+        if options.port is None:
+            results = run_simulated(workload, progress, profile=options.profile).summary
+        else:
+            with _options.open_token(options) as token:
+                results = run_on_port(workload, token, progress)
+    if options.json:
+        _terminal.report(results, as_json=True)
+    else:
+        _print_report(results, workload)
+    return DONE

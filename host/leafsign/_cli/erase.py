@@ -1,0 +1,28 @@
+"""Destroy the token's key. It cannot be brought back."""
+
+from __future__ import annotations
+
+import argparse
+
+from leafsign._cli import DONE, _options, _terminal
+
+EXAMPLE = "leafsign erase --port /dev/ttyACM0"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    _options.add_port_options(parser)
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
+
+
+def run(options: argparse.Namespace) -> int:
+    with _options.open_token(options) as token:
+        info = token.info()
+        if info.state == "blank":
+            print(f"Token {info.serial} holds no key.")
+            return DONE
+        left = f", with {info.key.remaining} signatures left" if info.key else ""
+        _terminal.confirm(f"Destroy the key on token {info.serial}{left}?", options.yes)
+        _terminal.unlock(token)
+        token.erase()
+    print(f"Erased token {info.serial}.")
+    return DONE

@@ -1,0 +1,52 @@
+"""Make a key: NAME.pub, the secret NAME.key, and the public leaves in NAME.tree.
+
+With --port the key goes straight to the token, and no secret reaches the disk."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+
+from leafsign._cli import DONE, _options, _terminal, note
+from leafsign._cli.provision import add_guard_options
+from leafsign._files import shown
+from leafsign._keygen import generate_key
+
+EXAMPLE = "leafsign keygen keys/release --height 12 --port /dev/ttyACM0"
+_SHORTEST_SAFE_N = 16
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="a path such as keys/release")
+    parser.add_argument("--no-tree", action="store_true", help="do not write NAME.tree")
+    _options.add_port_options(parser, "provision this token at once")
+    add_guard_options(parser, "protect the token with a passphrase, or encrypt NAME.key")
+    _options.add_key_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    parameters = _options.parameters_from(options)
+    name = shown(options.name)
+    passphrase = _terminal.passphrase(name, new=True) if options.passphrase else None
+    with (
+        contextlib.nullcontext() if options.port is None else _options.open_token(options) as token,
+        _terminal.progress("making the key") as progress,
+    ):
+        generate_key(
+            options.name,
+            parameters,
+            token=token,
+            passphrase=passphrase,
+            touch=options.touch,
+            tree=not options.no_tree,
+            seed=options.seed,
+            identifier=options.identifier,
+            progress=progress,
+        )
+    if options.seed is not None:
+        note("warning: keys from one --seed share their secrets; use this key only for tests")
+    if min(parameters.n) < _SHORTEST_SAFE_N:
+        note(f"warning: with n below {_SHORTEST_SAFE_N} bytes, this key is only for experiments")
+    where = "on the token" if token else f"in {name}.key, which must never be copied or restored"
+    print(f"Made {name}.pub for {parameters.signatures} signatures. Its secret is {where}.")
+    return DONE
