@@ -1,0 +1,1 @@
+"""Other people's LMS, and other yardsticks, for tests and measurements."""
