@@ -1,0 +1,53 @@
+/* Verifies the signature of case.h on a painted stack, and reports three 16-bit numbers: the
+ * status, the stack that it took, and the size of a verifier. */
+#include "case.h"
+#include "leafsign.h"
+
+#define PAINT 0xA5
+#define PAINTED_BYTES (sizeof(void *) > 4 ? 4096 : 1536)
+
+#if defined __AVR__
+#include <avr/io.h>
+#include <avr/sleep.h>
+#include <string.h>
+
+#define READ_STACK_POINTER(top) ((top) = (uint8_t *)SP + 1)
+
+static void report(const uint16_t *results, size_t length) {
+    memcpy((void *)RAMSTART, results, length);
+    for (;;)
+        sleep_mode();
+}
+#elif defined __linux__ || defined __unix__
+#include <stdio.h>
+
+#ifdef __x86_64__
+#define READ_STACK_POINTER(top) __asm__ volatile("mov %%rsp, %0" : "=r"(top))
+#else
+#define READ_STACK_POINTER(top) __asm__ volatile("mov %0, sp" : "=r"(top))
+#endif
+
+static void report(const uint16_t *results, size_t length) {
+    fwrite(results, 1, length, stdout);
+}
+#else
+#include "qemu_arm.h"
+#endif
+
+int main(void) {
+    static leafsign_verifier verifier;
+    volatile uint8_t *top;
+    READ_STACK_POINTER(top);
+    for (size_t depth = 1; depth <= PAINTED_BYTES; depth++)
+        *(top - depth) = PAINT;
+
+    leafsign_status status = leafsign_verify(&verifier, key, sizeof key, signature,
+                                             sizeof signature, message, sizeof message);
+
+    uint16_t depth = PAINTED_BYTES;
+    while (*(top - depth) == PAINT)
+        depth--;
+    uint16_t results[] = {depth < PAINTED_BYTES ? (uint16_t)status : 0, depth, sizeof verifier};
+    report(results, sizeof results);
+    return 0;
+}

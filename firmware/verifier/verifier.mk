@@ -1,0 +1,54 @@
+# The verifier as a static library. Paths are relative to the repository's root.
+#
+#   make build/verifier/TARGET/SCHEMES/libleafsign.a
+#
+# TARGET is xmega, avr, cortex-m0plus, cortex-m4 or pc. SCHEMES is all, or names joined by +.
+
+VERIFIER_BUILD ?= build/verifier
+VERIFIER_MCU ?= atxmega128a1
+VERIFIER_EXTRA_FLAGS ?=
+
+VERIFIER_CFLAGS := -std=c11 -Os -Wall -Wextra -Werror -ffunction-sections -fdata-sections \
+	-DLS_VERIFY_ONLY -Ifirmware/core -Ifirmware/verifier/include
+VERIFIER_SOURCES := firmware/verifier/src/leafsign.c $(wildcard firmware/core/scheme*.c) \
+	$(patsubst %,firmware/core/%.c,base derive hash tree verify winternitz)
+VERIFIER_PORTABLE := $(patsubst %,firmware/core/%.c,aes_cipher aes_kernels sha256_kernels)
+VERIFIER_API := $(addprefix leafsign_,verify begin offset signature message message_end)
+
+# For each target: the prefix of its tools, its compiler, and its kernels unless they are portable.
+VERIFIER_TOOLS_avr := avr-
+VERIFIER_CC_avr := avr-gcc -mmcu=$(VERIFIER_MCU) -mcall-prologues -mstrict-X
+VERIFIER_TOOLS_xmega := avr-
+VERIFIER_CC_xmega := $(VERIFIER_CC_avr)
+VERIFIER_KERNELS_xmega := firmware/xmega/aes_engine.S firmware/xmega/sha256.S
+VERIFIER_TOOLS_cortex-m0plus := arm-none-eabi-
+VERIFIER_CC_cortex-m0plus := arm-none-eabi-gcc -mcpu=cortex-m0plus -mthumb
+VERIFIER_TOOLS_cortex-m4 := arm-none-eabi-
+VERIFIER_CC_cortex-m4 := arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb
+VERIFIER_CC_pc := $(CC) -fPIC
+
+verifier_comma := ,
+verifier_cc = $(or $(VERIFIER_CC_$(*D)),$(error The verifier has no target '$(*D)')) \
+	$(VERIFIER_CFLAGS) $(VERIFIER_EXTRA_FLAGS)
+verifier_schemes = $(if $(filter-out all,$(*F)), \
+	'-DLS_SCHEMES=&ls_$(subst +,$(verifier_comma)&ls_,$(subst -,_,$(*F)))')
+
+# One object that holds only what the API reaches and exports nothing else, so that neither the
+# user's linker flags nor their names matter.
+$(VERIFIER_BUILD)/%/libleafsign.a: $(wildcard firmware/core/* firmware/xmega/* firmware/verifier/*.mk \
+		firmware/verifier/include/* firmware/verifier/src/*)
+	@mkdir -p $(@D)
+	$(verifier_cc) $(verifier_schemes) $(VERIFIER_SOURCES) \
+		$(or $(VERIFIER_KERNELS_$(*D)),$(VERIFIER_PORTABLE)) \
+		-r -nostdlib -Wl,--gc-sections $(VERIFIER_API:%=-u %) $(VERIFIER_KEEP) -o $(@D)/leafsign.o
+	$(VERIFIER_TOOLS_$(*D))objcopy --discard-locals $(VERIFIER_API:%=-G %) $(@D)/leafsign.o
+	$(VERIFIER_TOOLS_$(*D))ar rcs $@ $(@D)/leafsign.o
+
+# AVR's start-up code copies constants to SRAM only if an object asks for that.
+$(VERIFIER_BUILD)/avr/%: VERIFIER_KEEP := -u __do_copy_data
+$(VERIFIER_BUILD)/xmega/%: VERIFIER_KEEP := -u __do_copy_data
+
+.PHONY: verifier
+verifier: all
+	@tools/install-packages test
+	@.venv/bin/python firmware/verifier/measure/measure.py
