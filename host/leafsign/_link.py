@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import zlib
 
@@ -13,17 +14,20 @@ from leafsign._protocol import VERSION, Command, Status, refusal, u32
 
 END, _ESCAPE = b"\xc0", b"\xdb"
 _REPLY_MARK = 0x80
-_LONGEST_FRAME = 1 << 15
+_LONGEST_FRAME = 1 << 14  # All of the chip's SRAM, with every byte escaped.
 
 # A token that is working sends an empty frame every 0.4 s, so silence means a lost frame.
 _SILENCE_SECONDS = 1.5
 _HANDSHAKE_SILENCE_SECONDS = 0.6
 # Enough for a board that resets when its port is opened, and for a token to give up a faster rate.
-_HANDSHAKE_SECONDS = 4.0
+# It is a count, as waiting for the end of an earlier program's request must not use it up.
+_GREETINGS = 8
 _ATTEMPTS = 4
-# Real work that follows no whole frame for this long is a token that has hung, or noise.
+# A token that works for this long has hung.
 _WORK_SECONDS = 180.0
-_NOISE_SECONDS = 8.0
+_NOISE_SECONDS = 4.0
+_MOST_DAMAGED_FRAMES = 4
+_MOST_HEARTBEATS_A_SECOND = 200  # A simulated token lives faster than its host.
 _SETTLE_SECONDS = 0.01
 
 
@@ -39,11 +43,35 @@ def decode_frame(raw: bytes) -> bytes | None:
     return content if len(content) >= 4 and u32(zlib.crc32(content)) == checked[-4:] else None
 
 
+class _Listener:
+    """Splits what follows one request into frames, and tells a token at work from noise."""
+
+    def __init__(self) -> None:
+        self._pending = b""
+        self._bytes_heard = self._damaged_frames = 0
+
+    def feed(self, data: bytes) -> list[bytes]:
+        self._bytes_heard += len(data)
+        *frames, pending = (self._pending + data).split(END)
+        self._pending = pending[:_LONGEST_FRAME]
+        contents = [decode_frame(frame) for frame in frames if frame]
+        self._damaged_frames += contents.count(None)
+        return [content for content in contents if content]
+
+    def hears_a_token(self, seconds: float) -> bool:
+        return (
+            self._pending[:1] in (b"", bytes([_REPLY_MARK | VERSION]))
+            and self._damaged_frames <= _MOST_DAMAGED_FRAMES
+            and self._bytes_heard <= _LONGEST_FRAME + _MOST_HEARTBEATS_A_SECOND * seconds
+        )
+
+
 class Link:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.baud = self._home_baud = 0
         self.bytes_moved = 0
+        self._is_noisy = False
         # A random start, so that a reply to an earlier program is not taken for ours.
         self._number = int.from_bytes(os.urandom(2), "big")
 
@@ -56,24 +84,29 @@ class Link:
         rates = sorted({board.baud for board in BOARDS.values()}, reverse=True)
         info = self._find_token(sorted(rates, key=lambda rate: rate != baud))
         self._home_baud = self.baud
-        if baud is not None and baud != self.baud and not self._agree_on(baud):
+        if baud is None or baud == self.baud:
+            return info
+        for _ in range(2):  # One lost frame does not show that the rate is at fault.
+            if self._agree_on(baud):
+                return info
             self._find_token([self._home_baud])
-            raise TokenError(
-                f"the line on {self.port.name} does not work at {baud} baud; "
-                f"leave out --baud to use {self._home_baud}"
-            )
-        return info
+        raise TokenError(
+            f"the line on {self.port.name} does not work at {baud} baud; "
+            f"leave out --baud to use {self._home_baud}"
+        )
 
     def _find_token(self, rates: list[int]) -> bytes:
-        deadline = self.port.now() + _HANDSHAKE_SECONDS
-        while self.port.now() < deadline:
-            for rate in rates:
-                if (info := self._greet(rate)) is not None:
-                    return info
-        raise TokenError(
+        for rate in itertools.islice(itertools.cycle(rates), _GREETINGS):
+            if (info := self._greet(rate)) is not None:
+                return info
+        raise self._failure(
             f"no token answers on {self.port.name}; check the port, the cable and that the "
             "board has been flashed"
         )
+
+    def _failure(self, if_silent: str) -> TokenError:
+        if_noisy = f"only noise comes from {self.port.name}; check the port and the cable"
+        return TokenError(if_noisy if self._is_noisy else if_silent)
 
     def _greet(self, rate: int) -> bytes | None:
         self.port.set_baud(rate)
@@ -105,27 +138,26 @@ class Link:
         return encode_frame(head + payload)
 
     def _attempt(self, frame: bytes, silence: float, work: float = _WORK_SECONDS) -> bytes | None:
-        """The status and payload of the reply, or None if the line fell silent without one."""
+        """The status and payload of the reply, or None after silence or noise."""
         self.port.write(frame)
         self.bytes_moved += len(frame)
-        pending = b""
+        listener = _Listener()
         began = last_heard = last_sign_of_work = self.port.now()
         noise = _NOISE_SECONDS if self._home_baud else silence
         while (now := self.port.now()) < min(last_heard + silence, began + work):
-            if now > last_sign_of_work + noise:
-                break
+            if last_heard > last_sign_of_work + noise:
+                self._is_noisy = True
+                return None
             if not (data := self.port.read(last_heard + silence - now)):
                 continue
             last_heard = self.port.now()
             self.bytes_moved += len(data)
-            *frames, pending = (pending + data).split(END)
-            for content in filter(None, map(decode_frame, frames)):
+            for content in listener.feed(data):
                 if self._is_ours(content):
                     return content[3:]
-            if b"" in frames or (pending and pending[0] == _REPLY_MARK | VERSION):
+            if listener.hears_a_token(last_heard - began):
                 last_sign_of_work = last_heard
-            if len(pending) > _LONGEST_FRAME:
-                pending = b""
+        self._is_noisy = False
         if now >= began + work:
             raise TokenError(f"the token on {self.port.name} did not finish in {work:.0f} s")
         return None
@@ -144,7 +176,7 @@ class Link:
                 self.port.set_baud(self.baud)
             if reply := self._attempt(frame, _SILENCE_SECONDS, work):
                 return reply[0], reply[1:]
-        raise TokenError(f"the token on {self.port.name} stopped answering; check the cable")
+        raise self._failure(f"the token on {self.port.name} stopped answering; check the cable")
 
     def request(self, command: int, payload: bytes = b"", *, work: float = _WORK_SECONDS) -> bytes:
         status, reply = self.exchange(command, payload, work=work)
