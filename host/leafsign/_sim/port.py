@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +18,7 @@ _AUTO_PRESS = "?button=auto"
 _BOOT_TICKS = TICKS_PER_SECOND // 50
 _PRESS_TICKS = TICKS_PER_SECOND // 4
 _ERASED = b"\xff\xff"
+_BOARD_NUMBER = _images.IMAGE_END - 16  # As in firmware/xmega/board.h.
 
 
 @contextlib.contextmanager
@@ -39,8 +41,31 @@ def set_fuses(chip: Chip, board: _images.Board) -> None:
     chip.write("fuses", 6, bytes([_images.LOCKED]))
 
 
+class Button:
+    """A finger on the board's button. Call `update` as the chip's time passes."""
+
+    def __init__(self, chip: Chip, is_automatic: bool = False) -> None:
+        self.is_automatic = is_automatic
+        self._chip = chip
+        self._is_held = False
+        self._pressed_at = -2 * _PRESS_TICKS
+
+    def press(self) -> None:
+        self._pressed_at = self._chip.now
+
+    def update(self) -> None:
+        if self.is_automatic and self._chip.now >= self._pressed_at + 2 * _PRESS_TICKS:
+            self.press()
+        if (is_held := self._chip.now < self._pressed_at + _PRESS_TICKS) != self._is_held:
+            self._is_held = is_held
+            self._chip.press(is_held)
+
+
 class SimPort(Port):
-    """Powers the chip up, with `image` if its flash is empty. Closing the port cuts the power."""
+    """Powers the chip up, with `image` for `board` if its flash is empty.
+
+    Closing the port cuts the power.
+    """
 
     def __init__(
         self,
@@ -53,11 +78,15 @@ class SimPort(Port):
     ) -> None:
         self.chip = chip
         self.name = name
+        self.button = Button(chip, presses_button)
         self._board = board
-        self._presses_button = presses_button
-        if chip.read("flash").startswith(_ERASED):
-            chip.write("flash", 0, _images.load(image, board))
+        flash = chip.read("flash")
+        if flash.startswith(_ERASED):
             set_fuses(chip, board)
+            chip.write("flash", 0, _images.load(image, board))
+        else:
+            boards = {known.number: known for known in _images.BOARDS.values()}
+            self._board = boards.get(flash[_BOARD_NUMBER], board)
         self.power_up()
 
     def power_up(self) -> None:
@@ -71,8 +100,9 @@ class SimPort(Port):
             if has_image(self.chip, flash):
                 return False
             self.chip.power_off()
+            fuses_and_locks = self.chip.read("fuses")
             self.chip.program(flash)
-            set_fuses(self.chip, self._board)
+            self.chip.write("fuses", 0, fuses_and_locks)
             self.power_up()
         return True
 
@@ -89,8 +119,8 @@ class SimPort(Port):
         self._require_power()
         ticks = max(1, int(timeout * TICKS_PER_SECOND))
         with as_token_error():
-            if self._presses_button:
-                self.chip.press(self.chip.now // _PRESS_TICKS % 2 == 1)
+            self.button.update()
+            if self.button.is_automatic:
                 ticks = min(ticks, _PRESS_TICKS)
             return self.chip.run(ticks, until_byte=END[0])
 
@@ -105,12 +135,18 @@ class SimPort(Port):
         self.chip.close()
 
 
-def open_folder(path: str, image: str = _images.DEFAULT_IMAGE) -> SimPort:
+def open_chip(path: str) -> Chip:
+    """`path` is what follows sim://."""
     folder = path.removesuffix(_AUTO_PRESS)
     if not folder:
         raise TokenError(f"{SIM_PREFIX} needs a folder for the chip, as in {SIM_PREFIX}keys/token")
     with as_token_error():
-        chip = Chip(Path(folder).expanduser())
+        return Chip(Path(os.path.expanduser(folder)))
+
+
+def open_folder(path: str, image: str = _images.DEFAULT_IMAGE) -> SimPort:
+    chip, folder = open_chip(path), path.removesuffix(_AUTO_PRESS)
+    with as_token_error():
         try:
             name = shown(SIM_PREFIX + folder)
             return SimPort(chip, image, name=name, presses_button=folder != path)

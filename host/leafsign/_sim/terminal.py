@@ -14,6 +14,7 @@ import tty
 from collections.abc import Callable, Iterator
 
 from leafsign._sim.chip import TICKS_PER_SECOND, Chip
+from leafsign._sim.port import Button
 
 _WORK_SLICE_TICKS = TICKS_PER_SECOND // 50
 _IDLE_WAIT_SECONDS = 0.05
@@ -68,11 +69,11 @@ class PseudoTerminal:
 
 
 @contextlib.contextmanager
-def _stop_signals() -> Iterator[list[int]]:
+def _signals(*numbers: int) -> Iterator[list[int]]:
     caught: list[int] = []
     previous = {
         number: signal.signal(number, lambda received, _: caught.append(received))
-        for number in (signal.SIGINT, signal.SIGTERM)
+        for number in numbers
     }
     try:
         yield caught
@@ -82,21 +83,35 @@ def _stop_signals() -> Iterator[list[int]]:
 
 
 def serve(
-    chip: Chip, announce: Callable[[str], None], hook: Callable[[bytes], None] | None = None
+    chip: Chip,
+    announce: Callable[[str], None],
+    hook: Callable[[bytes], None] | None = None,
+    *,
+    button: Button | None = None,
 ) -> None:
     """Run a powered chip on a pseudo-terminal until SIGINT or SIGTERM, from the main thread.
 
     `announce` gets the terminal's path. `hook` gets a client's bytes before the chip does, and
-    no bytes when a client has left; it may reprogram or restart the chip.
+    no bytes when a client has left; it may reprogram or restart the chip. SIGUSR1 presses the
+    button.
 
     The chip runs flat out while it has work, and keeps pace with the wall clock while it is idle.
     """
-    with _stop_signals() as caught, contextlib.closing(PseudoTerminal()) as terminal:
+    button = button or Button(chip)
+    with (
+        _signals(signal.SIGINT, signal.SIGTERM) as stops,
+        _signals(signal.SIGUSR1) as presses,
+        contextlib.closing(PseudoTerminal()) as terminal,
+    ):
         # A client that is quick to write must find the receiver on.
         chip.run(TICKS_PER_SECOND, until_idle=True)
         announce(terminal.path)
         baud = 0
-        while not caught:
+        while not stops:
+            if presses:
+                presses.clear()
+                button.press()
+            button.update()
             had_client, was_idle, began = terminal.has_client, chip.idle, time.monotonic()
             incoming = terminal.read(_IDLE_WAIT_SECONDS if was_idle else 0)
             if (asked := terminal.baud()) != baud and 0 < asked <= TICKS_PER_SECOND:

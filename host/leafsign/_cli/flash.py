@@ -1,0 +1,41 @@
+"""Erase a board with avrdude, and write the firmware, the fuses and the lock bits.
+
+This destroys any key on the board."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+
+from leafsign import _flash
+from leafsign._cli import DONE, _options, _terminal, note
+from leafsign._images import BOARDS
+
+EXAMPLE = "leafsign flash --board xplain --scheme lms"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--board", choices=tuple(BOARDS), required=True)
+    add("--programmer", metavar="ID", help="avrdude's name for it; default: the board's usual one")
+    add("--port", help="the programmer's port, or sim://PATH; default: USB")
+    _options.add_image_options(parser)
+    _options.add_aes_option(parser)
+    add("--no-lock", action="store_true", help="for development: a programmer can read the key")
+    add("--dry-run", action="store_true", help="only print the avrdude command")
+    add("-y", "--yes", action="store_true", help="do not ask")
+
+
+def run(options: argparse.Namespace) -> int:
+    image, board = _options.image_from(options), BOARDS[options.board]
+    job = _flash.Job(image, board, options.programmer, options.port, lock=not options.no_lock)
+    if options.dry_run:
+        print(shlex.join(_flash.dry_run(job)))
+        return DONE
+    _flash.require_avrdude()
+    _terminal.confirm(f"Flash the {options.board} board, and destroy any key on it?", options.yes)
+    _flash.flash(job)
+    print(f"Flashed the {image} image for {options.board}. Next: leafsign selftest --port PORT")
+    if options.no_lock:
+        note("warning: the chip is not locked, so a programmer can read any key put on it")
+    return DONE
