@@ -61,7 +61,9 @@ def _why_not_open(name: str, error: Exception) -> str:
         return f"the port {name} is busy; close the other program that has it open"
     if number == errno.EISDIR or "Inappropriate ioctl" in str(error):
         return f"{name} is not a serial port; for a simulated token write {SIM_PREFIX}PATH"
-    return f"cannot open the port {name}: {' '.join(str(error).split())}"
+    # pyserial repeats the port's name, and keeps the real cause behind its own error.
+    cause = getattr(error.__context__, "strerror", None) or " ".join(str(error).split())
+    return f"cannot open the port {name}: {cause}; check --port"
 
 
 class SerialPort(Port):
@@ -99,8 +101,13 @@ class SerialPort(Port):
 
     def set_baud(self, baud: int) -> None:
         with self._in_use():
-            if self._serial.baudrate != baud:
-                self._serial.baudrate = baud
+            try:
+                if self._serial.baudrate != baud:
+                    self._serial.baudrate = baud
+            except (ValueError, NotImplementedError):
+                raise TokenError(
+                    f"the port {self.name} has no rate of {baud} baud; choose another --baud"
+                ) from None
 
     def now(self) -> float:
         return time.monotonic()
