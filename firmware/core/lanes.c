@@ -31,7 +31,7 @@ static ls_status seek(const ls_layer *layer, ls_seed *seed, ls_index leaf) {
     return LS_OK;
 }
 
-ls_status ls_lanes_leaf(ls_layer *layer, ls_index leaf, ls_seed *seed, uint8_t *value) {
+ls_status ls_lanes_leaf(const ls_layer *layer, ls_index leaf, ls_seed *seed, uint8_t *value) {
     if (ls_key_scheme(layer->key)->has_generator)
         LS_TRY(seek(layer, seed, leaf));
     ls_key_leaf(layer->key, layer->number, leaf, seed, value);

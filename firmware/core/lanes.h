@@ -19,6 +19,6 @@ ls_status ls_lanes_turn(ls_layer *layer);
 ls_status ls_lanes_work(ls_layer *layer);
 
 /* Computes a leaf from the nearest seed, and leaves that seed's successor in `seed`. */
-ls_status ls_lanes_leaf(ls_layer *layer, ls_index leaf, ls_seed *seed, uint8_t *value);
+ls_status ls_lanes_leaf(const ls_layer *layer, ls_index leaf, ls_seed *seed, uint8_t *value);
 
 #endif

@@ -1,6 +1,5 @@
 /* What a host needs once for each lower tree: the upper layer's part, and a gateway's leaves. */
 #include "commands.h"
-#include "lanes.h"
 #include "nodes.h"
 
 #if LS_HAS_LAYERS
@@ -24,16 +23,14 @@ ls_status command_read_part(token_request *request) {
 }
 
 ls_status command_read_leaves(token_request *request) {
-    ls_layer *layer = ls_signer_bottom(&token.signer);
+    const ls_layer *layer = ls_signer_bottom(&token.signer);
     ls_index leaf = ls_get(request->data, 4);
-    ls_seed seed = {0};
     uint8_t n = layer->plan->node_bytes;
     if (!layer->plan->row || layer->plan->traversal->has_path ||
         (leaf ^ token.signer.next) >= layer->tree_span || leaf >= layer->leaves)
         return LS_BAD_REQUEST;
     do {
-        if (nodes_read_leaf(request->reply_end, leaf) != LS_OK)
-            LS_TRY(ls_lanes_leaf(layer, leaf, &seed, request->reply_end));
+        LS_TRY(nodes_read_leaf(request->reply_end, leaf));
         request->reply_end += n;
     } while ((++leaf & (layer->tree_span - 1)) && request->reply_end + n <= request->data + PIECE);
     return LS_OK;

@@ -7,11 +7,14 @@
 typedef struct {
     ls_node claimed, reached;
     uint8_t value[LS_MAX_NODE], climbed[LS_MAX_NODE];
-    bool pool_is_lost;
 } proof_state;
 
 static proof_state *proof(void) {
     return (proof_state *)(void *)token.workspace;
+}
+
+static bool pool_is_lost(void) {
+    return token.status == LS_NODES_DAMAGED;
 }
 
 ls_status command_scan(token_request *request) {
@@ -26,10 +29,9 @@ ls_status command_repair(token_request *request) {
     LS_TRY(check_index(request));
     token.task = TASK_REPAIRING;
     proof()->reached = LS_NO_NODE;
-    proof()->pool_is_lost = token.status == LS_NODES_DAMAGED;
-    if (proof()->pool_is_lost)
+    if (pool_is_lost())
         ls_layer_reset(bottom, token.signer.next);
-    request->data[0] = proof()->pool_is_lost && !bottom->plan->row;
+    request->data[0] = pool_is_lost() && !bottom->plan->row;
     request->reply_end++;
     return LS_OK;
 }
@@ -54,7 +56,7 @@ static ls_status accept(proof_state *p) {
     p->reached = LS_NO_NODE;
     if (memcmp(root, p->climbed, top->plan->node_bytes) != 0)
         return LS_INVALID;
-    if (!ls_layer_shelf_slot(top, p->claimed, &slot) && !p->pool_is_lost)
+    if (!ls_layer_shelf_slot(top, p->claimed, &slot) && !pool_is_lost())
         return LS_OK;
     return nodes_accept(0, p->claimed, LS_KEPT, p->value);
 }
@@ -88,9 +90,10 @@ ls_status command_end_repair(token_request *request) {
     ls_layer *bottom = ls_signer_bottom(&token.signer);
     LS_TRY(check_index(request));
     flash_flush();
-    token.loaded = false;
-    if (!proof()->pool_is_lost)
+    token.task = TASK_NONE;
+    if (!pool_is_lost())
         return LS_OK;
+    token.loaded = false;
     if (LS_HAS_LAYERS && bottom->plan->row)
         LS_TRY(start_next_tree(bottom));
     return store_commit(RECORD_ACTIVE);

@@ -38,12 +38,15 @@ static ls_status settle(ls_status status) {
 }
 
 static ls_status spend(void) {
+    token.task = TASK_NONE;
+    LS_TRY(store_prepare());
+    LS_TRY(settle(ring_clear_way()));
     platform_enter(PHASE_SIGN);
     ls_status status = store_certify();
     if (status == LS_OK)
         status = ls_signer_open(&token.signer, &signing, part());
     platform_enter(PHASE_OVERHEAD);
-    LS_TRY(settle(status));
+    LS_TRY(status);
 
     ring_record record = {.state = RECORD_ACTIVE, .next = token.signer.next + 1};
     memcpy(record.seed, signing.following.bytes, LS_GENERATOR_SEED);

@@ -3,7 +3,7 @@
 #define KEY_TAG_BYTES 8
 #define PIECE 32
 
-static uint32_t key_crc, block_crc;
+static uint32_t key_crc, block_crc, read_crc;
 static uint32_t position; /* of the next byte to write */
 static bool page_open;
 static uint8_t even_byte;
@@ -78,12 +78,17 @@ ls_status flash_read_block(uint8_t *out, uint32_t address, uint32_t tag, uint16_
         length -= taken;
     }
     platform_flash_read(piece, address, CRC_BYTES);
-    return crc == ls_get(piece, CRC_BYTES) ? LS_OK : LS_NODES_DAMAGED;
+    read_crc = ls_get(piece, CRC_BYTES);
+    return crc == read_crc ? LS_OK : LS_NODES_DAMAGED;
 }
 
 ls_status flash_finish_block(uint32_t address, uint32_t tag) {
     uint16_t length = (uint16_t)(position - address);
+    uint32_t written_crc = block_crc;
     flash_end_block();
     flash_flush();
-    return flash_read_block(NULL, address, tag, length) == LS_OK ? LS_OK : LS_WRITE_FAILED;
+    /* A write that was ignored may leave an earlier block with the same tag, which is valid too. */
+    return flash_read_block(NULL, address, tag, length) == LS_OK && read_crc == written_crc
+               ? LS_OK
+               : LS_WRITE_FAILED;
 }

@@ -21,8 +21,10 @@ static ls_status plan_sram(key_layout *layout, const ls_key *key) {
     }
     layout->reply_bytes = (uint16_t)((reply + ALIGNMENT - 1) & ~(ALIGNMENT - 1));
     uint32_t total = layout->reply_bytes + ls_signer_memory(key);
+    if (total > room)
+        return LS_NO_SRAM;
     layout->workspace_bytes = (uint16_t)total;
-    return total <= room ? LS_OK : LS_NO_SRAM;
+    return LS_OK;
 }
 
 static ls_status plan_areas(key_layout *layout, const ls_key *key) {

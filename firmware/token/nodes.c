@@ -1,6 +1,7 @@
 #include "nodes.h"
 
 #include "flash.h"
+#include "lanes.h"
 
 static uint32_t shelf_address(uint32_t slot) {
     return slot * (token.signer.key.plans[0].node_bytes + CRC_BYTES);
@@ -64,28 +65,38 @@ static uint32_t group_address(const ls_layer *layer, ls_index leaf) {
                         leaf >> layer->plan->height);
 }
 
+/* Computes any leaf that is not in the outbox. A tree's last group repeats its last leaf. */
 static ls_status store_leaves(const ls_layer *layer, ls_index first, uint8_t count) {
-    uint8_t phase = platform_enter(PHASE_OVERHEAD);
+    uint8_t value[LS_MAX_NODE];
+    ls_seed seed = {0};
     uint32_t address = group_address(layer, first);
+    uint8_t phase = platform_enter(PHASE_OVERHEAD);
+    ls_status status = LS_OK;
+    (void)count;
     flash_begin_block(address, first);
-    for (uint8_t i = 0; i < LS_LEAF_GROUP; i++) {
-        ls_node leaf = ls_node_of_leaf(first + (i < count ? i : 0));
-        const ls_entry *entry = ls_pool_find(&layer->pool, leaf, LS_OUTBOX);
+    for (ls_index leaf = first; leaf < first + LS_LEAF_GROUP && status == LS_OK; leaf++) {
+        const ls_entry *entry = ls_pool_find(&layer->pool, ls_node_of_leaf(leaf), LS_OUTBOX);
         if (entry)
-            flash_put(entry->value, layer->plan->node_bytes);
+            memcpy(value, entry->value, layer->plan->node_bytes);
+        else if ((leaf ^ first) < layer->tree_span)
+            status = ls_lanes_leaf(layer, leaf, &seed, value);
+        if (status == LS_OK)
+            flash_put(value, layer->plan->node_bytes);
     }
-    /* A group that did not hold is computed again when it is asked for. */
-    flash_finish_block(address, first);
+    if (status == LS_OK)
+        status = flash_finish_block(address, first);
     platform_enter(phase);
-    return LS_OK;
+    return status;
 }
 
+/* A group that is missing is stored first, so that asking again uses no seed. */
 ls_status nodes_read_leaf(uint8_t *value, ls_index leaf) {
     const ls_layer *layer = ls_signer_bottom(&token.signer);
     uint8_t n = layer->plan->node_bytes;
     uint8_t in_group = (uint8_t)((leaf & (layer->tree_span - 1)) % LS_LEAF_GROUP);
     uint32_t address = group_address(layer, leaf);
-    LS_TRY(flash_read_block(NULL, address, leaf - in_group, (uint16_t)(LS_LEAF_GROUP * n)));
+    if (flash_read_block(NULL, address, leaf - in_group, (uint16_t)(LS_LEAF_GROUP * n)) != LS_OK)
+        LS_TRY(store_leaves(layer, leaf - in_group, 0));
     platform_flash_read(value, address + (uint16_t)(in_group * n), n);
     return LS_OK;
 }

@@ -3,6 +3,7 @@
 #include "crc32.h"
 
 #define RECORD_VERSION 1
+#define MARK_PAGE (RING_FIRST + RING_PAGES)
 
 enum {
     AT_VERSION = 0,
@@ -22,9 +23,9 @@ typedef enum {
 
 static uint8_t oldest, newest; /* the same page once the ring is settled */
 
-/* A page that reads as blank may be a torn one that reads otherwise tomorrow. So only a page that
- * was erased since power-up is written without erasing it first. */
-static uint8_t steps_since_start;
+/* A torn page may read as blank today and otherwise tomorrow. While the mark is clear, only a step
+ * can have left one, on either side of the record; so both are erased before the first. */
+static bool way_is_clear;
 
 static uint8_t after(uint8_t page) {
     return page + 1 < RING_FIRST + RING_PAGES ? page + 1 : RING_FIRST;
@@ -79,18 +80,19 @@ static uint8_t find(uint8_t *bytes, uint8_t rank) {
 
 void ring_scan(ring_survey *survey) {
     uint8_t bytes[EEPROM_PAGE];
-    bool may_have_signed = false;
     memset(survey, 0, sizeof *survey);
     oldest = newest = RING_FIRST;
-    steps_since_start = 0;
-    for (uint8_t page = RING_FIRST; in_ring(page); page++) {
-        if (read_page(bytes, page) != PAGE_VALID)
+    way_is_clear = false;
+    for (uint8_t page = RING_FIRST; page <= MARK_PAGE; page++) {
+        page_kind kind = read_page(bytes, page);
+        survey->used_pages += kind != PAGE_BLANK;
+        if (kind != PAGE_VALID || page == MARK_PAGE)
             continue;
         uint32_t next = ls_get(bytes + AT_NEXT, 4), log_end = ls_get(bytes + AT_LOG_END, 4);
-        if (bytes[AT_STATE] == RECORD_ACTIVE && kind_of(after(page)) == PAGE_GARBAGE) {
-            may_have_signed = true;
+        if (next > survey->written)
+            survey->written = next;
+        if (bytes[AT_STATE] == RECORD_ACTIVE && kind_of(after(page)) == PAGE_GARBAGE)
             next++;
-        }
         survey->records++;
         if (bytes[AT_STATE] > survey->state)
             survey->state = bytes[AT_STATE];
@@ -103,7 +105,6 @@ void ring_scan(ring_survey *survey) {
         oldest = find(bytes, 0);
         newest = survey->records == 1 ? oldest : find(bytes, survey->records - 1);
     }
-    survey->settled = survey->records == 1 && !may_have_signed;
 }
 
 void ring_read(ring_record *record, uint8_t rank) {
@@ -135,10 +136,6 @@ static ls_status write_record(const ring_record *record, uint8_t page, bool eras
     return memcmp(read_back, bytes, EEPROM_PAGE) == 0 ? LS_OK : LS_WRITE_FAILED;
 }
 
-ls_status ring_begin_step(const ring_record *record) {
-    return write_record(record, after(oldest), steps_since_start < RING_PAGES);
-}
-
 ls_status eeprom_clear(uint8_t first, uint8_t end) {
     for (; first < end; first++) {
         platform_eeprom_erase(first);
@@ -152,43 +149,69 @@ static ls_status erase(uint8_t page) {
     return page == newest ? LS_OK : eeprom_clear(page, page + 1);
 }
 
-ls_status ring_end_step(void) {
+ls_status ring_clear_way(void) {
     uint8_t bytes[EEPROM_PAGE];
-    /* The last erase before power-up may have been torn, and still hold an old seed. */
-    if (steps_since_start == 0 && read_page(bytes, oldest) == PAGE_VALID &&
-        bytes[AT_PREVIOUS] != oldest)
+    if (way_is_clear)
+        return LS_OK;
+    way_is_clear = true;
+    if (read_page(bytes, oldest) == PAGE_VALID)
         LS_TRY(erase(bytes[AT_PREVIOUS]));
-    if (steps_since_start < RING_PAGES)
-        steps_since_start++;
+    return erase(after(oldest));
+}
+
+ls_status ring_begin_step(const ring_record *record) {
+    return write_record(record, after(oldest), false);
+}
+
+ls_status ring_end_step(void) {
     LS_TRY(erase(oldest));
     oldest = newest;
     return LS_OK;
 }
 
-ls_status ring_tidy(void) {
-    for (uint8_t page = RING_FIRST; in_ring(page); page++)
-        if (page != oldest && kind_of(page) != PAGE_BLANK)
-            LS_TRY(erase(page));
+/* It only clears bits, so a cut cannot leave a page blank that was not. */
+static ls_status spoil(uint8_t page) {
+    const uint8_t zeros[EEPROM_PAGE] = {0};
+    platform_eeprom_write(page, zeros, false);
+    return kind_of(page) == PAGE_GARBAGE ? LS_OK : LS_WRITE_FAILED;
+}
+
+ls_status ring_freeze(void) {
+    LS_TRY(spoil(MARK_PAGE));
+    for (uint8_t page = RING_FIRST; in_ring(page); page++) {
+        page_kind kind = kind_of(page);
+        if (kind != PAGE_VALID)
+            LS_TRY(kind == PAGE_BLANK ? erase(page) : spoil(page));
+    }
     return LS_OK;
 }
 
-/* Neither a valid record, which may be the only sound one, nor the page after one. Only a long run
- * of cuts leaves no such page, and then many records are sound. */
+/* Neither a valid record, which may be the only sound one, nor a page beside one. Only a long run
+ * of cuts leaves no such page, and then the newest record repeats a sound one. */
 static uint8_t free_page(void) {
-    uint8_t before = after(newest);
-    for (uint8_t tries = RING_PAGES; tries; tries--, before = after(before))
-        if (kind_of(before) != PAGE_VALID && kind_of(after(before)) != PAGE_VALID)
-            return after(before);
-    return oldest;
+    uint8_t page = newest, gap = 0;
+    for (uint8_t tries = RING_PAGES; tries; tries--) {
+        uint8_t following = after(page);
+        gap = kind_of(following) == PAGE_VALID ? 0 : gap + 1;
+        if (gap == 3)
+            return page;
+        page = following;
+    }
+    return newest;
 }
 
 ls_status ring_replace(const ring_record *record) {
-    LS_TRY(write_record(record, free_page(), true));
-    for (uint8_t page = after(oldest); newest != oldest && page != newest; page = after(page))
-        LS_TRY(erase(page));
-    LS_TRY(ring_tidy());
-    steps_since_start = 0;
-    LS_TRY(ring_end_step());
-    steps_since_start = 0;
-    return LS_OK;
+    uint8_t page = free_page(), behind = after(page), step = after(oldest);
+    LS_TRY(spoil(MARK_PAGE));
+    LS_TRY(eeprom_clear(behind, behind + 1));
+    LS_TRY(write_record(record, page, true));
+    /* A step's record may name unwritten pages, so it must not outlive the oldest. But it shows
+     * that the oldest has signed, should the new record be damaged, so its page must. */
+    if (step != page && kind_of(step) == PAGE_VALID)
+        LS_TRY(spoil(step));
+    /* Round the ring, so that a torn record goes before the page that shows that it has signed. */
+    while ((behind = after(behind)) != page)
+        LS_TRY(erase(behind));
+    oldest = newest;
+    return erase(MARK_PAGE);
 }

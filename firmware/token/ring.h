@@ -2,7 +2,8 @@
  *
  * A leaf signs only while its record is the one page in use. Its successor then goes on the very
  * next page, and no other write ever goes there. So whatever is found on that page, however torn,
- * means that the leaf may have signed. docs/design.md has the whole argument. */
+ * means that the leaf may have signed. Any other change is made under a mark, on the page after the
+ * ring, which stays until every other page has been erased. docs/design.md has the argument. */
 #ifndef RING_H
 #define RING_H
 
@@ -28,11 +29,12 @@ typedef struct {
 } ring_record;
 
 typedef struct {
-    uint8_t records; /* pages that hold a valid record */
+    uint8_t used_pages; /* with the mark; the ring is settled if its one record is all there is */
+    uint8_t records;    /* pages that hold a valid record */
     uint8_t state;
-    uint32_t next; /* counting a leaf that may have signed */
+    uint32_t written; /* the highest counter in a record */
+    uint32_t next;    /* counting a leaf that may have signed */
     uint32_t log_end;
-    bool settled; /* one record, which is up to date */
 } ring_survey;
 
 void ring_scan(ring_survey *survey);
@@ -40,15 +42,18 @@ void ring_scan(ring_survey *survey);
 /* Reads the valid record with `rank` older ones before it. Wipe it after use. */
 void ring_read(ring_record *record, uint8_t rank);
 
-/* Signing: write the successor and read it back; later, erase the record before it. */
+/* Signing: erase what a cut may have left beside the record; write the successor and read it back;
+ * later, erase the record before it. */
+ls_status ring_clear_way(void);
 ls_status ring_begin_step(const ring_record *record);
 ls_status ring_end_step(void);
 
 /* Any other change: writes the record where it cannot be taken for a step, then erases the rest. */
 ls_status ring_replace(const ring_record *record);
 
-/* Erases what a cut left beside a settled record. */
-ls_status ring_tidy(void);
+/* Sees to it that no page that holds no valid record now will seem to later. End with ring_replace.
+ */
+ls_status ring_freeze(void);
 
 /* Erases pages [first, end), and reads them back. */
 ls_status eeprom_clear(uint8_t first, uint8_t end);

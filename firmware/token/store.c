@@ -61,20 +61,17 @@ static void forget_key(void) {
 }
 
 /* The ring goes last: while the header is there, its record says that erasing has begun. */
-static ls_status wipe(void) {
-    ring_survey survey;
+static ls_status wipe(bool has_record) {
+    const ring_record erasing = {.state = RECORD_ERASING};
+    if (has_record)
+        LS_TRY(ring_replace(&erasing));
     forget_key();
-    LS_TRY(eeprom_clear(0, RING_FIRST + RING_PAGES));
-    ring_scan(&survey);
-    return LS_OK;
+    return eeprom_clear(0, EEPROM_PAGES);
 }
 
 ls_status store_erase(void) {
-    const ring_record erasing = {.state = RECORD_ERASING};
     token.loaded = false;
-    if (token.status != LS_NO_KEY)
-        LS_TRY(ring_replace(&erasing));
-    return wipe();
+    return wipe(token.status != LS_NO_KEY);
 }
 
 static ls_status commit(uint8_t state, uint32_t log_end, bool has_nodes) {
@@ -102,6 +99,18 @@ ls_status store_activate(void) {
     return ring_replace(&record);
 }
 
+ls_status store_prepare(void) {
+    uint8_t phase = platform_enter(PHASE_SIGN);
+    ls_status status = ls_signer_prepare(&token.signer);
+    platform_enter(phase);
+    if (status == LS_WRITE_FAILED)
+        token.loaded = false;
+    else if (status != LS_OK)
+        status = LS_NODES_DAMAGED;
+    token.status = (uint8_t)status;
+    return status;
+}
+
 ls_status store_certify(void) {
     if (!LS_HAS_LAYERS || !ls_signer_starts_tree(&token.signer))
         return LS_OK;
@@ -124,19 +133,30 @@ static __attribute__((noinline)) ls_status skip_leaf(void) {
     return ls_signer_close(&token.signer, &signing);
 }
 
+/* A record past a tree's first leaf shows that the tree's part was written whole, and from then on
+ * it is left alone. Before that it may be torn, so no such record may turn up while it is written.
+ */
+static ls_status replay_part(const ring_survey *survey) {
+    if (!LS_HAS_LAYERS || !ls_signer_starts_tree(&token.signer) ||
+        (token.signer.next < survey->written && check_part() == LS_OK))
+        return LS_OK;
+    LS_TRY(ring_freeze());
+    return store_certify();
+}
+
 /* Loads one record's state, and brings it up to `next` with that record's seed. */
-static ls_status replay(uint8_t rank, uint32_t next) {
+static ls_status replay(const ring_survey *survey, uint8_t rank, uint32_t next) {
     ring_record record;
     ring_read(&record, rank);
     ls_signer_set_position(&token.signer, record.next, record.seed);
     LS_TRY(journal_load(&record));
     while (token.signer.next < next) {
-        /* The part for the record's own leaf was written whole before that leaf's step began. */
-        if (token.signer.next != record.next || check_part() != LS_OK)
-            LS_TRY(store_certify());
+        LS_TRY(replay_part(survey));
         LS_TRY(skip_leaf());
     }
-    return LS_OK;
+    /* A torn record may name a checkpoint that was made for an earlier leaf. That loads, and only
+     * using it shows what it lacks. */
+    return survey->records > 1 ? ls_signer_prepare(&token.signer) : LS_OK;
 }
 
 /* The oldest record comes first: a newer one may name pages that were never finished. */
@@ -145,10 +165,11 @@ static ls_status restore(const ring_survey *survey) {
     uint32_t next = survey->next < leaves ? survey->next : leaves;
     ls_status nodes = LS_NODES_DAMAGED;
     for (uint8_t rank = 0; rank < survey->records && nodes != LS_OK; rank++)
-        if ((nodes = replay(rank, next)) == LS_WRITE_FAILED)
+        if ((nodes = replay(survey, rank, next)) == LS_WRITE_FAILED)
             return nodes;
     ls_signer_jump(&token.signer, next);
-    LS_TRY(survey->settled ? ring_tidy() : commit(survey->state, survey->log_end, nodes == LS_OK));
+    if (survey->used_pages > 1)
+        LS_TRY(commit(survey->state, survey->log_end, nodes == LS_OK));
     if (survey->state == RECORD_INACTIVE)
         return LS_INACTIVE;
     if (ls_signer_used_up(&token.signer))
@@ -163,13 +184,13 @@ static ls_status load(void) {
     forget_key();
     ring_scan(&survey);
     ls_status header = adopt_stored_key();
-    bool half_provisioned = header == LS_NO_KEY && survey.state == RECORD_INACTIVE;
-    if (survey.state == RECORD_ERASING || half_provisioned) {
-        LS_TRY(wipe());
+    /* A record that says so may be torn, and has to be written again before the header goes. */
+    bool erasing = survey.state == RECORD_ERASING;
+    if (erasing || (header == LS_NO_KEY && survey.state != RECORD_ACTIVE)) {
+        if (survey.used_pages)
+            LS_TRY(wipe(erasing));
         return LS_NO_KEY;
     }
-    if (header == LS_NO_KEY && survey.records == 0)
-        return LS_NO_KEY;
     return header != LS_OK || survey.records == 0 ? LS_KEY_DAMAGED : restore(&survey);
 }
 

@@ -25,6 +25,9 @@ ls_status store_write_header(const key_header *header);
 
 ls_status store_erase(void);
 
+/* The work for the next signature that needs no request. Sets token.status. */
+ls_status store_prepare(void);
+
 /* Signs the next lower tree's key, if the next signature is that tree's first. */
 ls_status store_certify(void);
 

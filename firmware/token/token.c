@@ -1,5 +1,6 @@
 /* The main loop, and the table that says when each command is allowed. */
 #include "commands.h"
+#include "flash.h"
 #include "guard.h"
 #include "store.h"
 
@@ -89,7 +90,7 @@ static const IN_FLASH command_rule rules[] = {
     {command_end_repair, 4, 4, GUARDED, TASK_REPAIRING},
 #if LS_HAS_LAYERS
     {command_read_part, 6, 6, NEEDS_KEY | PASSIVE, TASK_NONE},
-    {command_read_leaves, 4, 4, NEEDS_KEY | PASSIVE, TASK_NONE},
+    {command_read_leaves, 4, 4, NEEDS_KEY, TASK_NONE},
 #endif
 };
 
@@ -99,8 +100,10 @@ static bool task_holds_the_signer(void) {
 
 /* A host that went away leaves a task behind, and the next host need not know. */
 static void end_task(void) {
-    if (task_holds_the_signer())
+    /* Loading uses seeds again, so a repair that left the pool alone must not lead to it. */
+    if (task_holds_the_signer() && token.status != LS_OK)
         token.loaded = false;
+    flash_flush();
     if (token.task == TASK_RESERVED)
         sign_abandon();
     if (token.task != TASK_SIGNED)
@@ -133,13 +136,8 @@ static ls_status dispatch(token_request *request) {
 static void work_in_background(void) {
     if (!token.loaded)
         store_load();
-    if (token.status != LS_OK || task_holds_the_signer() || token.task == TASK_RESERVED)
-        return;
-    platform_enter(PHASE_SIGN);
-    ls_status status = ls_signer_prepare(&token.signer);
-    platform_enter(PHASE_OVERHEAD);
-    if (status != LS_OK)
-        token.status = LS_NODES_DAMAGED;
+    if (token.status == LS_OK && !task_holds_the_signer() && token.task != TASK_RESERVED)
+        store_prepare();
 }
 
 /* The simulator takes its readings at the start of this function. */
