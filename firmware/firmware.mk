@@ -9,22 +9,27 @@ IMAGE_NAMES := mjh mmo128 mmo128-software lms amsa amsa-aes
 
 AVR_CC := avr-gcc -mmcu=atxmega128a1
 AVR_CFLAGS := -std=gnu11 -Os -Wall -Wextra -Werror -flto -mrelax -mcall-prologues -mstrict-X \
-	-fshort-enums -fno-move-loop-invariants -fno-tree-pre -fno-inline \
+	-fshort-enums -fno-move-loop-invariants -fno-tree-pre -fno-inline -fno-builtin \
 	-ffunction-sections -fdata-sections -DF_CPU=32000000UL -DLS_TOKEN \
 	-Ifirmware/core -Ifirmware/token -Ifirmware/xmega
 
 PORTABLE_KERNELS := $(addprefix firmware/core/,aes_cipher.c aes_kernels.c sha256_kernels.c)
 IMAGE_SOURCES := $(filter-out $(PORTABLE_KERNELS),$(wildcard firmware/*/*.c)) \
-	firmware/xmega/boot.S firmware/xmega/sha256.S
+	$(addprefix firmware/xmega/,boot.S memory.S sha256.S)
 ENGINE := firmware/xmega/aes_engine.S
 
-IMAGE_mjh := '-DLS_SCHEMES=&ls_mjh256,&ls_mjh160' -DLS_KEY_LAYERS=1 $(ENGINE)
-IMAGE_mmo128 := '-DLS_SCHEMES=&ls_mmo128' -DLS_KEY_LAYERS=1 $(ENGINE)
-IMAGE_mmo128-software := '-DLS_SCHEMES=&ls_mmo128' -DLS_KEY_LAYERS=1 -DSOFTWARE_AES=1 \
+# A call of an AES kernel costs about as much as a block, so those get long chunks. Beside SHA-256
+# it is nothing, and short ones leave the stack to the kernel.
+AES_CHUNKS := -DLS_CHUNK_CHAINS=32 -DLS_CHUNK_BYTES=512 -DLS_LEAF_BYTES=256
+SHA_CHUNKS := -DLS_LEAF_BYTES=64
+
+IMAGE_mjh := '-DLS_SCHEMES=&ls_mjh256,&ls_mjh160' -DLS_SCHEME_FAMILY=ls_mjh256 -DLS_KEY_LAYERS=1 $(AES_CHUNKS) $(ENGINE)
+IMAGE_mmo128 := -DLS_SCHEME_FAMILY=ls_mmo128 -DLS_KEY_LAYERS=1 $(AES_CHUNKS) $(ENGINE)
+IMAGE_mmo128-software := -DLS_SCHEME_FAMILY=ls_mmo128 -DLS_KEY_LAYERS=1 -DSOFTWARE_AES=1 $(AES_CHUNKS) \
 	firmware/xmega/aes_software.S $(IMAGE_BUILD)/weak_aes_kernels.o
-IMAGE_lms := '-DLS_SCHEMES=&ls_lms' $(ENGINE)
-IMAGE_amsa := '-DLS_SCHEMES=&ls_amsa' $(ENGINE)
-IMAGE_amsa-aes := '-DLS_SCHEMES=&ls_amsa_aes' $(ENGINE)
+IMAGE_lms := -DLS_SCHEME_FAMILY=ls_lms $(SHA_CHUNKS) $(ENGINE)
+IMAGE_amsa := -DLS_SCHEME_FAMILY=ls_amsa $(SHA_CHUNKS) $(ENGINE)
+IMAGE_amsa-aes := -DLS_SCHEME_FAMILY=ls_amsa_aes $(AES_CHUNKS) $(ENGINE)
 
 IMAGES := $(foreach name,$(IMAGE_NAMES),$(IMAGE_DIR)/$(name).bin $(IMAGE_DIR)/$(name).symbols)
 

@@ -32,6 +32,20 @@ typedef uint64_t ls_index;
 /* Lets the compiler drop the code for layers from an image whose schemes have none. */
 #define LS_HAS_LAYERS (LS_KEY_LAYERS > 1)
 
+/* For what is smaller than a call, or folds to a constant. The images inline nothing else. */
+#ifdef __GNUC__
+#define LS_INLINE static inline __attribute__((always_inline))
+#else
+#define LS_INLINE static inline
+#endif
+
+/* Keeps a table out of the token's SRAM. */
+#if defined(LS_TOKEN) && defined(__FLASH)
+#define LS_ROM __flash
+#else
+#define LS_ROM
+#endif
+
 /* The values are the status bytes of the wire protocol. */
 typedef enum {
     LS_OK = 0,

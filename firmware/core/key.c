@@ -30,14 +30,16 @@ ls_status ls_key_init(ls_key *key, const uint8_t *parameters) {
     if (scheme == NULL)
         return LS_WRONG_IMAGE;
     key->layers = parameters[4];
-    if (key->layers == 0 || key->layers > scheme->max_layers || parameters[1] > LS_FLAG_RANDOMISED)
+    if (key->layers == 0 || key->layers > ls_family(scheme)->max_layers ||
+        parameters[1] > LS_FLAG_RANDOMISED)
         return LS_BAD_PARAMETERS;
     if (key->layers > LS_KEY_LAYERS)
         return LS_TOO_MANY_LAYERS;
     for (uint8_t layer = 0; layer < key->layers; layer++)
         if (!init_layer(key, layer, parameters))
             return LS_BAD_PARAMETERS;
-    if (key->total_height > (scheme->has_generator ? LS_MAX_GENERATOR_HEIGHT : LS_MAX_TOTAL_HEIGHT))
+    if (key->total_height >
+        (ls_key_scheme(key)->has_generator ? LS_MAX_GENERATOR_HEIGHT : LS_MAX_TOTAL_HEIGHT))
         return LS_BAD_PARAMETERS;
     return key->layers <= 2 || key->plans[0].traversal->has_path ? LS_OK : LS_BAD_PARAMETERS;
 }
@@ -85,7 +87,7 @@ static void locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tre
         return;
     }
     locate(key, layer - 1, leaf >> shape->height, tree, chains);
-    tree->scheme->descend(id, chains, shape->value_bytes);
+    ls_tree_family(tree)->descend(id, chains, shape->value_bytes);
     *tree = *shape;
     memcpy(tree->id, id, sizeof id);
     chains->leaf = (uint32_t)(leaf & (ls_pow2(shape->height) - 1));
@@ -108,7 +110,7 @@ void ls_key_open_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *
         seed->position++;
     }
     /* A generator gives the randomiser first, so it has to be drawn even if it is not wanted. */
-    if (out->tree.randomised && (randomiser || scheme->has_generator))
+    if (ls_tree_is_randomised(chains->tree) && (randomiser || scheme->has_generator))
         scheme->randomiser(randomiser ? randomiser : out->ots.digest, chains);
 }
 
@@ -132,8 +134,8 @@ void ls_key_parent(const ls_key *key, uint8_t layer, ls_node parent, uint8_t *va
 }
 
 uint8_t *ls_key_write_public(uint8_t *out, const ls_key *key, const uint8_t *root) {
-    const ls_scheme *scheme = ls_key_scheme(key);
-    return ls_tree_write_key(scheme->write_prefix(out, scheme, key->layers), key->trees, root);
+    out = ls_key_scheme(key)->write_prefix(out, key->trees[0].scheme, key->layers);
+    return ls_tree_write_key(out, key->trees, root);
 }
 
 uint16_t ls_key_part_bytes(const ls_key *key, uint8_t layer) {
@@ -141,5 +143,7 @@ uint16_t ls_key_part_bytes(const ls_key *key, uint8_t layer) {
     uint16_t bytes = ls_tree_bytes_before_path(tree);
     if (key->plans[layer].traversal->has_path)
         bytes += ls_tree_path_bytes(tree);
-    return layer + 1 < key->layers ? bytes + ls_tree_key_bytes(tree + 1) : bytes;
+    if (LS_HAS_LAYERS && layer + 1 < key->layers)
+        bytes += ls_tree_key_bytes(tree + 1);
+    return bytes;
 }

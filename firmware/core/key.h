@@ -32,8 +32,8 @@ typedef struct {
 /* Leaves the top tree's id and the seed to the caller. */
 ls_status ls_key_init(ls_key *key, const uint8_t *parameters);
 
-static inline const ls_scheme *ls_key_scheme(const ls_key *key) {
-    return key->trees[0].scheme;
+LS_INLINE const ls_scheme *ls_key_scheme(const ls_key *key) {
+    return ls_tree_family(key->trees);
 }
 
 /* The heights of the layers under this one, added up. */

@@ -10,7 +10,7 @@
 #define LS_MAX_TREE_KEY (LS_MAX_TYPE + LS_ID_BYTES + LS_MAX_NODE)
 #define LS_MAX_PUBLIC_KEY (LS_MAX_PREFIX + LS_MAX_TREE_KEY)
 
-typedef struct ls_scheme ls_scheme;
+typedef LS_ROM struct ls_scheme ls_scheme;
 
 /* One Merkle tree. Set the first five fields, and ls_tree_shape works out the sizes. */
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     bool randomised; /* the message digest takes a randomiser of node_bytes */
 
     uint8_t value_bytes, digest_bytes, index_bytes;
+    uint8_t largest_digit; /* 2^w - 1 */
     uint16_t chains, message_chains;
     uint16_t checksum_base;
     uint8_t checksum_bias; /* 1 if the checksum adds 2^w - digit, not 2^w - 1 - digit */
@@ -45,7 +46,9 @@ struct ls_scheme {
     uint8_t max_layers;
     uint8_t type_bytes, id_bytes; /* a tree's public key is its type, its id and its root */
     bool has_generator;           /* leaves take their seeds from the forward-secure generator */
-    bool rfc8554_framing;         /* signatures start with a count, and repeat the type */
+    bool plain; /* no hash depends on its place: `advance` ignores `from`, and `begin_hash` the
+                   number */
+    bool rfc8554_framing; /* signatures start with a count, and repeat the type */
 
     /* Refuses what the scheme does not allow, and sets the sizes up to checksum_bias. */
     bool (*shape)(ls_tree *tree);
@@ -76,5 +79,24 @@ extern const ls_scheme ls_mjh256, ls_mjh160, ls_mmo128, ls_lms, ls_amsa, ls_amsa
 extern const ls_scheme *const ls_schemes[];
 
 const ls_scheme *ls_scheme_find(uint8_t id);
+
+/* If the schemes of a build differ only in their ids, LS_SCHEME_FAMILY may name any of them. All
+ * else that is asked of a scheme through this function is then known to the compiler. */
+LS_INLINE const ls_scheme *ls_family(const ls_scheme *scheme) {
+#ifdef LS_SCHEME_FAMILY
+    (void)scheme;
+    return &LS_SCHEME_FAMILY;
+#else
+    return scheme;
+#endif
+}
+
+LS_INLINE const ls_scheme *ls_tree_family(const ls_tree *tree) {
+    return ls_family(tree->scheme);
+}
+
+LS_INLINE bool ls_tree_is_randomised(const ls_tree *tree) {
+    return ls_tree_family(tree)->randomiser && tree->randomised;
+}
 
 #endif

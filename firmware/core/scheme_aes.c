@@ -68,9 +68,10 @@ static void advance(uint8_t *values, const uint8_t *steps, uint8_t count, const 
 
 #define AES_SCHEME(ID, BEGIN_HASH, SECRETS)                                                        \
     {                                                                                              \
-        .id = (ID), .max_layers = 1, .type_bytes = 2, .has_generator = true, .shape = shape,       \
-        .write_type = write_type, .read_type = read_type, .write_prefix = write_prefix,            \
-        .begin_hash = (BEGIN_HASH), .secrets = (SECRETS), .advance = advance                       \
+        .id = (ID), .max_layers = 1, .type_bytes = 2, .has_generator = true, .plain = true,        \
+        .shape = shape, .write_type = write_type, .read_type = read_type,                          \
+        .write_prefix = write_prefix, .begin_hash = (BEGIN_HASH), .secrets = (SECRETS),            \
+        .advance = advance                                                                         \
     }
 
 const ls_scheme ls_mjh256 = AES_SCHEME(MJH256, begin_mjh, keyed_secrets);

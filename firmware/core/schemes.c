@@ -1,7 +1,9 @@
 #include "scheme.h"
 
 /* A firmware image or a verifier names its own few, and the linker drops the rest. */
-#ifndef LS_SCHEMES
+#if !defined(LS_SCHEMES) && defined(LS_SCHEME_FAMILY)
+#define LS_SCHEMES &LS_SCHEME_FAMILY
+#elif !defined(LS_SCHEMES)
 #define LS_SCHEMES &ls_mjh256, &ls_mjh160, &ls_mmo128, &ls_lms, &ls_amsa, &ls_amsa_aes
 #endif
 

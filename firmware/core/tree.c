@@ -1,17 +1,16 @@
 #include "tree.h"
 
-#define RFC8554_TYPE 4
-
 bool ls_tree_shape(ls_tree *tree) {
-    return tree->w >= 1 && tree->w <= 8 && tree->scheme->shape(tree);
+    return tree->w >= 1 && tree->w <= 8 && ls_tree_family(tree)->shape(tree);
 }
 
 void ls_tree_count_chains(ls_tree *tree) {
     tree->message_chains = (uint16_t)((8u * tree->digest_bytes + tree->w - 1) / tree->w);
     tree->checksum_base = (uint16_t)(1u << tree->w);
+    tree->largest_digit = (uint8_t)(tree->checksum_base - 1);
     tree->chains = tree->message_chains;
     uint16_t largest =
-        (uint16_t)(tree->message_chains * (tree->checksum_base - 1u + tree->checksum_bias));
+        (uint16_t)(tree->message_chains * ((unsigned)tree->largest_digit + tree->checksum_bias));
     for (; largest; largest >>= tree->w)
         tree->chains++;
 }
@@ -21,42 +20,32 @@ uint8_t *ls_write_magic(uint8_t *out, uint8_t file_id) {
 }
 
 uint8_t *ls_tree_write_key(uint8_t *out, const ls_tree *tree, const uint8_t *root) {
-    tree->scheme->write_type(out, tree);
-    out = ls_append(out + tree->scheme->type_bytes, tree->id, tree->scheme->id_bytes);
+    ls_tree_family(tree)->write_type(out, tree);
+    out =
+        ls_append(out + ls_tree_family(tree)->type_bytes, tree->id, ls_tree_family(tree)->id_bytes);
     return ls_append(out, root, tree->node_bytes);
 }
 
 uint8_t ls_tree_key_bytes(const ls_tree *tree) {
-    return (uint8_t)(tree->scheme->type_bytes + tree->scheme->id_bytes + tree->node_bytes);
+    return (uint8_t)(ls_tree_family(tree)->type_bytes + ls_tree_family(tree)->id_bytes +
+                     tree->node_bytes);
 }
 
 /* RFC 8554 repeats the tree's type in a signature, in two halves. */
-static uint8_t *write_type_half(uint8_t *out, const ls_tree *tree, uint8_t offset) {
+LS_INLINE uint8_t *write_type_half(uint8_t *out, const ls_tree *tree, uint8_t offset) {
     uint8_t type[LS_MAX_TYPE];
-    if (!tree->scheme->rfc8554_framing)
+    if (!ls_tree_family(tree)->rfc8554_framing)
         return out;
-    tree->scheme->write_type(type, tree);
-    return ls_append(out, type + offset, RFC8554_TYPE);
+    ls_tree_family(tree)->write_type(type, tree);
+    return ls_append(out, type + offset, LS_RFC8554_TYPE);
 }
 
 uint8_t *ls_tree_write_head(uint8_t *out, const ls_tree *tree, uint32_t leaf) {
-    return write_type_half(ls_put(out, leaf, tree->index_bytes), tree, RFC8554_TYPE);
+    return write_type_half(ls_put(out, leaf, tree->index_bytes), tree, LS_RFC8554_TYPE);
 }
 
 uint8_t *ls_tree_write_joint(uint8_t *out, const ls_tree *tree) {
     return write_type_half(out, tree, 0);
-}
-
-uint8_t ls_tree_joint_bytes(const ls_tree *tree) {
-    return tree->scheme->rfc8554_framing ? RFC8554_TYPE : 0;
-}
-
-uint8_t ls_tree_head_bytes(const ls_tree *tree) {
-    return tree->index_bytes + ls_tree_joint_bytes(tree);
-}
-
-uint8_t ls_tree_randomiser_bytes(const ls_tree *tree) {
-    return tree->randomised ? tree->node_bytes : 0;
 }
 
 uint16_t ls_tree_path_bytes(const ls_tree *tree) {
@@ -70,23 +59,21 @@ uint16_t ls_tree_bytes_before_path(const ls_tree *tree) {
 
 void ls_tree_begin_message(ls_hash *hash, const ls_tree *tree, uint32_t leaf,
                            const uint8_t *randomiser) {
-    tree->scheme->begin_hash(hash, tree, LS_HASH_MESSAGE, leaf);
-    if (tree->randomised)
+    ls_tree_family(tree)->begin_hash(hash, tree, LS_HASH_MESSAGE, leaf);
+    if (ls_tree_is_randomised(tree))
         ls_hash_update(hash, randomiser, tree->node_bytes);
+}
+
+void ls_tree_hash_children(ls_hash *hash, const ls_tree *tree, uint32_t number, const uint8_t *left,
+                           const uint8_t *right) {
+    ls_tree_family(tree)->begin_hash(hash, tree, LS_HASH_NODE, number);
+    ls_hash_update(hash, left, tree->node_bytes);
+    ls_hash_update(hash, right, tree->node_bytes);
 }
 
 void ls_tree_parent(uint8_t *out, const ls_tree *tree, uint32_t number, const uint8_t *left,
                     const uint8_t *right) {
     ls_hash hash;
-    tree->scheme->begin_hash(&hash, tree, LS_HASH_NODE, number);
-    ls_hash_update(&hash, left, tree->node_bytes);
-    ls_hash_update(&hash, right, tree->node_bytes);
+    ls_tree_hash_children(&hash, tree, number, left, right);
     ls_hash_end(&hash, out, tree->node_bytes);
-}
-
-uint32_t ls_tree_climb(uint8_t *node, const ls_tree *tree, uint32_t number,
-                       const uint8_t *sibling) {
-    bool is_right = number & 1;
-    ls_tree_parent(node, tree, number / 2, is_right ? sibling : node, is_right ? node : sibling);
-    return number / 2;
 }

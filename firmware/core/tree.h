@@ -18,13 +18,23 @@ uint8_t ls_tree_key_bytes(const ls_tree *tree);
 
 /* A tree's signature is: head, randomiser, chain values, joint, path. */
 #define LS_MAX_HEAD 8
+#define LS_RFC8554_TYPE 4
 uint8_t *ls_tree_write_head(uint8_t *out, const ls_tree *tree, uint32_t leaf);
 uint8_t *ls_tree_write_joint(uint8_t *out, const ls_tree *tree);
-uint8_t ls_tree_head_bytes(const ls_tree *tree);
-uint8_t ls_tree_joint_bytes(const ls_tree *tree);
-uint8_t ls_tree_randomiser_bytes(const ls_tree *tree);
 uint16_t ls_tree_path_bytes(const ls_tree *tree);
 uint16_t ls_tree_bytes_before_path(const ls_tree *tree);
+
+LS_INLINE uint8_t ls_tree_joint_bytes(const ls_tree *tree) {
+    return ls_tree_family(tree)->rfc8554_framing ? LS_RFC8554_TYPE : 0;
+}
+
+LS_INLINE uint8_t ls_tree_head_bytes(const ls_tree *tree) {
+    return tree->index_bytes + ls_tree_joint_bytes(tree);
+}
+
+LS_INLINE uint8_t ls_tree_randomiser_bytes(const ls_tree *tree) {
+    return ls_tree_is_randomised(tree) ? tree->node_bytes : 0;
+}
 
 /* `randomiser` is ignored unless the tree is randomised. */
 void ls_tree_begin_message(ls_hash *hash, const ls_tree *tree, uint32_t leaf,
@@ -34,8 +44,17 @@ void ls_tree_begin_message(ls_hash *hash, const ls_tree *tree, uint32_t leaf,
 void ls_tree_parent(uint8_t *out, const ls_tree *tree, uint32_t number, const uint8_t *left,
                     const uint8_t *right);
 
+/* The same, but leaves ls_hash_end to the caller. */
+void ls_tree_hash_children(ls_hash *hash, const ls_tree *tree, uint32_t number, const uint8_t *left,
+                           const uint8_t *right);
+
 /* Replaces node `number` with its parent, and returns the parent's number. */
-uint32_t ls_tree_climb(uint8_t *node, const ls_tree *tree, uint32_t number, const uint8_t *sibling);
+static inline uint32_t ls_tree_climb(uint8_t *node, const ls_tree *tree, uint32_t number,
+                                     const uint8_t *sibling) {
+    bool is_right = number & 1;
+    ls_tree_parent(node, tree, number / 2, is_right ? sibling : node, is_right ? node : sibling);
+    return number / 2;
+}
 
 static inline uint32_t ls_tree_leaf_number(const ls_tree *tree, uint32_t leaf) {
     return (UINT32_C(1) << tree->height) + leaf;

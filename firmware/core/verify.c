@@ -1,23 +1,25 @@
 #include "verify.h"
 
 static bool read_type(ls_tree *tree, const uint8_t *type) {
-    return tree->scheme->read_type(tree, type) && ls_tree_shape(tree);
+    return ls_tree_family(tree)->read_type(tree, type) && ls_tree_shape(tree);
 }
 
 static void read_id_and_root(ls_tree *tree, uint8_t *root, const uint8_t *in) {
-    memcpy(tree->id, in, tree->scheme->id_bytes);
-    memcpy(root, in + tree->scheme->id_bytes, tree->node_bytes);
+    memcpy(tree->id, in, ls_tree_family(tree)->id_bytes);
+    memcpy(root, in + ls_tree_family(tree)->id_bytes, tree->node_bytes);
 }
 
 uint8_t ls_read_public_key(ls_tree *top, uint8_t *root, const uint8_t *key, size_t length) {
     for (const ls_scheme *const *entry = ls_schemes; *entry; entry++) {
         const ls_scheme *scheme = top->scheme = *entry;
-        for (uint8_t layers = 1; layers <= scheme->max_layers; layers++) {
+        for (uint8_t layers = 1; layers <= ls_family(scheme)->max_layers; layers++) {
             uint8_t prefix[LS_MAX_PREFIX];
-            size_t start = (size_t)(scheme->write_prefix(prefix, scheme, layers) - prefix);
-            if (length >= start + scheme->type_bytes && memcmp(key, prefix, start) == 0 &&
-                read_type(top, key + start) && length == start + ls_tree_key_bytes(top)) {
-                read_id_and_root(top, root, key + start + scheme->type_bytes);
+            size_t start =
+                (size_t)(ls_family(scheme)->write_prefix(prefix, scheme, layers) - prefix);
+            if (length >= start + ls_family(scheme)->type_bytes &&
+                memcmp(key, prefix, start) == 0 && read_type(top, key + start) &&
+                length == start + ls_tree_key_bytes(top)) {
+                read_id_and_root(top, root, key + start + ls_family(scheme)->type_bytes);
                 return layers;
             }
         }
@@ -25,10 +27,14 @@ uint8_t ls_read_public_key(ls_tree *top, uint8_t *root, const uint8_t *key, size
     return 0;
 }
 
-static void expect(ls_verifier *v, ls_field field, unsigned length) {
+/* Asking the scheme first lets a build without layers drop their code. */
+LS_INLINE bool has_layers(const ls_verifier *v) {
+    return ls_tree_family(&v->tree)->max_layers > 1;
+}
+
+LS_INLINE void expect(ls_verifier *v, ls_field field, unsigned length) {
     v->field = (uint8_t)field;
     v->wanted = (uint16_t)length;
-    v->filled = 0;
 }
 
 static void expect_head(ls_verifier *v) {
@@ -36,21 +42,21 @@ static void expect_head(ls_verifier *v) {
 }
 
 static void expect_chunk(ls_verifier *v) {
-    uint8_t count = ls_ots_chunk(&v->ots);
-    if (count)
-        expect(v, LS_FIELD_CHAINS, (unsigned)(count * v->tree.value_bytes));
+    v->chunk = ls_ots_chunk(&v->ots);
+    if (v->chunk)
+        expect(v, LS_FIELD_CHAINS, (unsigned)(v->chunk * v->tree.value_bytes));
     else
         expect(v, LS_FIELD_JOINT, ls_tree_joint_bytes(&v->tree));
 }
 
 bool ls_verify_begin(ls_verifier *v, const uint8_t *public_key, size_t length) {
     v->field = LS_FIELD_INVALID;
-    v->offset = 0;
+    v->offset = v->filled = 0;
     v->layers_left = ls_read_public_key(&v->tree, v->root, public_key, length);
     if (v->layers_left == 0)
         return false;
     v->layers_left--;
-    if (v->tree.scheme->rfc8554_framing)
+    if (ls_tree_family(&v->tree)->rfc8554_framing)
         expect(v, LS_FIELD_COUNT, 4);
     else
         expect_head(v);
@@ -60,7 +66,8 @@ bool ls_verify_begin(ls_verifier *v, const uint8_t *public_key, size_t length) {
 static void start_chains(ls_verifier *v) {
     ls_ots_rewind(&v->ots);
     ls_ots_begin_leaf(&v->ots, &v->hash);
-    v->offset = v->chains_offset;
+    if (has_layers(v))
+        v->offset = v->chains_offset;
     expect_chunk(v);
 }
 
@@ -74,11 +81,12 @@ static bool take_head(ls_verifier *v) {
     v->ots.chains.tree = tree;
     v->ots.chains.leaf = leaf;
     ls_tree_begin_message(&v->hash, tree, leaf, v->buffer + head_bytes);
-    v->chains_offset = v->offset;
-    if (v->layers_left) {
+    if (has_layers(v))
+        v->chains_offset = v->offset;
+    if (has_layers(v) && v->layers_left) {
         v->offset +=
             (uint32_t)(ls_tree_bytes_before_path(tree) + ls_tree_path_bytes(tree)) - v->wanted;
-        expect(v, LS_FIELD_LOWER_TYPE, tree->scheme->type_bytes);
+        expect(v, LS_FIELD_LOWER_TYPE, ls_tree_family(tree)->type_bytes);
     } else {
         expect(v, LS_FIELD_MESSAGE, 0);
     }
@@ -90,12 +98,13 @@ static bool take_lower_type(ls_verifier *v) {
     if (!read_type(&v->lower, v->buffer))
         return false;
     v->field = LS_FIELD_LOWER_KEY;
+    v->filled = v->wanted;
     v->wanted = ls_tree_key_bytes(&v->lower);
     return true;
 }
 
 static void take_lower_key(ls_verifier *v) {
-    read_id_and_root(&v->lower, v->lower_root, v->buffer + v->tree.scheme->type_bytes);
+    read_id_and_root(&v->lower, v->lower_root, v->buffer + ls_tree_family(&v->tree)->type_bytes);
     ls_hash_update(&v->hash, v->buffer, v->wanted);
     ls_hash_end(&v->hash, v->ots.digest, v->tree.digest_bytes);
     start_chains(v);
@@ -104,22 +113,19 @@ static void take_lower_key(ls_verifier *v) {
 static bool take_joint(ls_verifier *v) {
     uint8_t expected[LS_MAX_HEAD];
     ls_tree_write_joint(expected, &v->tree);
-    if (memcmp(expected, v->buffer, v->wanted) != 0)
+    if (ls_tree_joint_bytes(&v->tree) && memcmp(expected, v->buffer, v->wanted) != 0)
         return false;
     ls_ots_end_leaf(&v->ots, &v->hash, v->node);
     v->number = ls_tree_leaf_number(&v->tree, v->ots.chains.leaf);
+    v->repeats = false;
     expect(v, LS_FIELD_PATH, v->tree.node_bytes);
     return true;
 }
 
-static bool take_sibling(ls_verifier *v) {
-    v->number = ls_tree_climb(v->node, &v->tree, v->number, v->buffer);
-    v->filled = 0;
-    if (v->number > 1)
-        return true;
-    if (memcmp(v->node, v->root, v->tree.node_bytes) != 0)
+static bool take_root(ls_verifier *v) {
+    if (memcmp(v->hash.state, v->root, v->tree.node_bytes) != 0)
         return false;
-    if (v->layers_left == 0) {
+    if (!has_layers(v) || v->layers_left == 0) {
         v->field = LS_FIELD_VALID;
         return true;
     }
@@ -131,42 +137,64 @@ static bool take_sibling(ls_verifier *v) {
     return true;
 }
 
+static void climb(ls_verifier *v, const uint8_t *sibling, bool is_right) {
+    ls_tree_hash_children(&v->hash, &v->tree, v->number, is_right ? sibling : v->node,
+                          is_right ? v->node : sibling);
+    ls_hash_end(&v->hash, v->node, v->tree.node_bytes);
+    v->repeats =
+        ls_tree_family(&v->tree)->plain && ls_hash_can_repeat(&v->hash, v->tree.node_bytes);
+}
+
+/* After either way of climbing, the new node is the hash's state. */
+LS_INLINE bool take_sibling(ls_verifier *v, const uint8_t *sibling) {
+    bool is_right = v->number & 1;
+    v->number /= 2;
+    if (ls_tree_family(&v->tree)->plain && v->repeats)
+        ls_hash_repeat(&v->hash, sibling, v->tree.node_bytes, is_right);
+    else
+        climb(v, sibling, is_right);
+    return v->number > 1 || take_root(v);
+}
+
 static bool take_field(ls_verifier *v) {
-    switch (v->field) {
-    case LS_FIELD_COUNT:
-        expect_head(v);
-        return ls_get(v->buffer, 4) == v->layers_left;
-    case LS_FIELD_HEAD:
-        return take_head(v);
-    case LS_FIELD_LOWER_TYPE:
-        return take_lower_type(v);
-    case LS_FIELD_LOWER_KEY:
-        take_lower_key(v);
-        return true;
-    case LS_FIELD_CHAINS:
-        ls_ots_finish(&v->ots, &v->hash, v->buffer, ls_ots_chunk(&v->ots));
+    if (v->field == LS_FIELD_CHAINS) {
+        ls_ots_finish(&v->ots, &v->hash, v->buffer, v->chunk);
         expect_chunk(v);
         return true;
-    case LS_FIELD_JOINT:
-        return take_joint(v);
-    default:
-        return take_sibling(v);
     }
+    if (ls_tree_family(&v->tree)->rfc8554_framing && v->field == LS_FIELD_COUNT) {
+        expect_head(v);
+        return ls_get(v->buffer, 4) == v->layers_left;
+    }
+    if (has_layers(v) && v->field == LS_FIELD_LOWER_TYPE)
+        return take_lower_type(v);
+    if (has_layers(v) && v->field == LS_FIELD_LOWER_KEY) {
+        take_lower_key(v);
+        return true;
+    }
+    return v->field == LS_FIELD_HEAD ? take_head(v) : take_joint(v);
 }
 
 void ls_verify_signature(ls_verifier *v, const uint8_t *data, size_t length) {
     while (length && ls_verify_wants_signature(v)) {
+        const uint8_t *field = data;
         size_t taken = (size_t)(v->wanted - v->filled);
         if (taken > length)
             taken = length;
-        memcpy(v->buffer + v->filled, data, taken);
+        /* A node of the path that came in one piece is hashed where it is. */
+        if (v->field != LS_FIELD_PATH || taken != v->wanted) {
+            field = v->buffer;
+            memcpy(v->buffer + v->filled, data, taken);
+        }
         data += taken;
         length -= taken;
-        v->filled += (uint16_t)taken;
         uint32_t following = v->offset += (uint32_t)taken;
-        if (v->filled == v->wanted && !take_field(v))
+        if ((v->filled += (uint16_t)taken) != v->wanted)
+            return;
+        v->filled = 0;
+        if (!(v->field == LS_FIELD_PATH ? take_sibling(v, field) : take_field(v)))
             v->field = LS_FIELD_INVALID;
-        if (v->offset != following)
+        if (has_layers(v) && v->offset != following)
             return;
     }
 }

@@ -25,6 +25,8 @@ typedef enum {
 typedef struct {
     uint8_t field; /* an ls_field */
     uint8_t layers_left;
+    uint8_t chunk; /* the chains in LS_FIELD_CHAINS */
+    bool repeats;  /* the rest of the path takes ls_hash_repeat */
     uint16_t wanted, filled;
     uint32_t offset; /* of the next byte wanted */
     uint32_t chains_offset;
@@ -43,14 +45,14 @@ uint8_t ls_read_public_key(ls_tree *top, uint8_t *root, const uint8_t *key, size
 /* False if the public key is not understood. */
 bool ls_verify_begin(ls_verifier *verifier, const uint8_t *public_key, size_t length);
 
-static inline bool ls_verify_wants_signature(const ls_verifier *verifier) {
+LS_INLINE bool ls_verify_wants_signature(const ls_verifier *verifier) {
     return verifier->field < LS_FIELD_MESSAGE;
 }
 
 /* Takes what it can of the signature's bytes from verifier->offset on. */
 void ls_verify_signature(ls_verifier *verifier, const uint8_t *data, size_t length);
 
-static inline bool ls_verify_wants_message(const ls_verifier *verifier) {
+LS_INLINE bool ls_verify_wants_message(const ls_verifier *verifier) {
     return verifier->field == LS_FIELD_MESSAGE;
 }
 
@@ -59,7 +61,7 @@ static inline bool ls_verify_wants_message(const ls_verifier *verifier) {
 void ls_verify_message(ls_verifier *verifier, const uint8_t *data, size_t length);
 void ls_verify_message_end(ls_verifier *verifier, const uint8_t *digest);
 
-static inline bool ls_verify_is_valid(const ls_verifier *verifier, uint32_t signature_length) {
+LS_INLINE bool ls_verify_is_valid(const ls_verifier *verifier, uint32_t signature_length) {
     return verifier->field == LS_FIELD_VALID && verifier->offset == signature_length;
 }
 

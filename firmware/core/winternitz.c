@@ -1,5 +1,8 @@
 #include "winternitz.h"
 
+/* Few values are shorter than 16 bytes. */
+#define LEAF_CHAINS (LS_LEAF_BYTES / 16 < LS_CHUNK_CHAINS ? LS_LEAF_BYTES / 16 : LS_CHUNK_CHAINS)
+
 void ls_ots_rewind(ls_ots *ots) {
     const ls_tree *tree = ots->chains.tree;
     ots->chains.chain = 0;
@@ -10,122 +13,139 @@ void ls_ots_rewind(ls_ots *ots) {
     ots->bit_count = (uint8_t)(tree->message_chains * tree->w - 8u * tree->digest_bytes);
 }
 
-/* A chunk never mixes message and checksum chains, whose lengths may differ. */
-uint8_t ls_ots_chunk(const ls_ots *ots) {
+static uint8_t chunk(const ls_ots *ots, uint8_t count, size_t room) {
     const ls_tree *tree = ots->chains.tree;
-    uint16_t chain = ots->chains.chain;
-    uint16_t left = (chain < tree->message_chains ? tree->message_chains : tree->chains) - chain;
-    uint8_t count = left < LS_CHUNK_CHAINS ? (uint8_t)left : LS_CHUNK_CHAINS;
-    while ((size_t)(count * tree->value_bytes) > LS_CHUNK_BYTES)
+    uint16_t left = tree->chains - ots->chains.chain;
+    if (left < count)
+        count = (uint8_t)left;
+    while ((size_t)(count * tree->value_bytes) > room)
         count--;
     return count;
 }
 
-static bool at_checksum(const ls_ots *ots) {
-    return ots->chains.chain >= ots->chains.tree->message_chains;
+uint8_t ls_ots_chunk(const ls_ots *ots) {
+    return chunk(ots, LS_CHUNK_CHAINS, LS_CHUNK_BYTES);
 }
 
-static uint8_t chain_end(const ls_ots *ots) {
-    const ls_tree *tree = ots->chains.tree;
-    return (uint8_t)((at_checksum(ots) ? tree->checksum_base : 1u << tree->w) - 1);
+/* How many of the next `count` chains are the message's. The checksum's may be longer. */
+static uint8_t message_part(const ls_ots *ots, uint8_t count) {
+    int16_t left = (int16_t)(ots->chains.tree->message_chains - ots->chains.chain);
+    return left >= count ? count : left > 0 ? (uint8_t)left : 0;
 }
+
+/* A chunk's digits; then, LS_CHUNK_CHAINS further on, the steps from each to its chain's end. */
+#define DIGITS_BYTES (2 * LS_CHUNK_CHAINS)
 
 static void message_digits(ls_ots *ots, uint8_t *digits, uint8_t count) {
-    const uint8_t w = ots->chains.tree->w;
+    const ls_tree *tree = ots->chains.tree;
+    const uint8_t w = tree->w, largest = tree->largest_digit;
+    const uint8_t base = (uint8_t)(largest + 1); /* 0 for w = 8, which leaves no bits over */
+    const uint8_t *next = ots->digest + ots->digest_read;
     uint8_t bits = ots->bits, bit_count = ots->bit_count;
     uint16_t checksum = ots->checksum;
-    checksum += (uint16_t)(count * (chain_end(ots) + ots->chains.tree->checksum_bias));
+    if (tree->checksum_bias)
+        checksum += count;
     do {
-        uint8_t digit = 0, wanted = w;
-        do {
-            if (bit_count == 0) {
-                bits = ots->digest[ots->digest_read++];
-                bit_count = 8;
-            }
-            digit <<= 1;
-            if (bits & 0x80)
-                digit |= 1;
-            bits <<= 1;
-            bit_count--;
-        } while (--wanted);
-        checksum -= digit;
+        if (bit_count == 0 && base) {
+            bits = *next++;
+            bit_count = 8;
+        }
+        /* bits << w, but AVR multiplies at once and shifts a bit at a time. */
+        uint16_t window = (uint16_t)((uint16_t)bits * base);
+        if (bit_count < w) {
+            window |= (uint16_t)((unsigned)*next++ << (uint8_t)(w - bit_count));
+            bit_count += 8;
+        }
+        bit_count -= w;
+        bits = (uint8_t)window;
+        uint8_t digit = (uint8_t)(window >> 8);
+        checksum += digits[LS_CHUNK_CHAINS] = largest ^ digit;
         *digits++ = digit;
     } while (--count);
+    ots->digest_read = (uint8_t)(next - ots->digest);
     ots->bits = bits;
     ots->bit_count = bit_count;
     ots->checksum = checksum;
 }
 
-static void checksum_digits(const ls_ots *ots, uint8_t *digits, uint8_t count) {
+/* The first `count` of the checksum's last `left` digits. */
+static void checksum_digits(const ls_ots *ots, uint8_t *digits, uint8_t count, uint8_t left) {
     const ls_tree *tree = ots->chains.tree;
+    const uint16_t base = tree->checksum_base;
     uint16_t rest = ots->checksum;
-    for (uint8_t i = (uint8_t)(tree->chains - ots->chains.chain); i--;) {
-        if (i < count)
-            digits[i] = (uint8_t)(rest % tree->checksum_base);
-        rest /= tree->checksum_base;
+    while (left--) {
+        /* Division is slow, and only MinWOTS needs it. */
+        uint16_t higher = base == tree->largest_digit + 1u ? rest >> tree->w : rest / base;
+        if (left < count) {
+            digits[left] = (uint8_t)(rest - higher * base);
+            digits[left + LS_CHUNK_CHAINS] = (uint8_t)(base - 1 - digits[left]);
+        }
+        rest = higher;
     }
 }
 
 static void next_digits(ls_ots *ots, uint8_t *digits, uint8_t count) {
-    if (at_checksum(ots))
-        checksum_digits(ots, digits, count);
-    else
-        message_digits(ots, digits, count);
+    uint8_t part = message_part(ots, count);
+    if (part)
+        message_digits(ots, digits, part);
+    if (part != count)
+        checksum_digits(ots, digits + part, count - part,
+                        (uint8_t)(ots->chains.tree->chains - ots->chains.chain - part));
 }
 
-static void advance(ls_ots *ots, uint8_t *values, const uint8_t *from, const uint8_t *steps,
-                    uint8_t count) {
-    ots->chains.tree->scheme->advance(values, steps, count, from, &ots->chains);
+LS_INLINE void advance(ls_ots *ots, uint8_t *values, const uint8_t *from, const uint8_t *steps,
+                       uint8_t count) {
+    ls_tree_family(ots->chains.tree)->advance(values, steps, count, from, &ots->chains);
     ots->chains.chain += count;
 }
 
-static void advance_secrets(ls_ots *ots, uint8_t *out, const uint8_t *steps, uint8_t count) {
+LS_INLINE void advance_secrets(ls_ots *ots, uint8_t *out, const uint8_t *steps, uint8_t count) {
     static const uint8_t start[LS_CHUNK_CHAINS];
-    ots->chains.tree->scheme->secrets(out, &ots->chains, count);
-    advance(ots, out, start, steps, count);
+    ls_tree_family(ots->chains.tree)->secrets(out, &ots->chains, count);
+    advance(ots, out, ls_tree_family(ots->chains.tree)->plain ? NULL : start, steps, count);
 }
 
 void ls_ots_sign(ls_ots *ots, uint8_t *out, uint8_t count) {
-    uint8_t digits[LS_CHUNK_CHAINS];
+    uint8_t digits[DIGITS_BYTES];
     next_digits(ots, digits, count);
     advance_secrets(ots, out, digits, count);
 }
 
 void ls_ots_finish(ls_ots *ots, ls_hash *leaf_hash, uint8_t *values, uint8_t count) {
-    uint8_t digits[LS_CHUNK_CHAINS] = {0}, steps[LS_CHUNK_CHAINS];
-    uint8_t end = chain_end(ots);
+    uint8_t digits[DIGITS_BYTES];
     next_digits(ots, digits, count);
-    for (uint8_t i = 0; i < count; i++)
-        steps[i] = end - digits[i];
-    advance(ots, values, digits, steps, count);
+    advance(ots, values, digits, digits + LS_CHUNK_CHAINS, count);
     ls_hash_update(leaf_hash, values, (size_t)(count * ots->chains.tree->value_bytes));
 }
 
 void ls_ots_begin_leaf(const ls_ots *ots, ls_hash *leaf_hash) {
     const ls_tree *tree = ots->chains.tree;
-    tree->scheme->begin_hash(leaf_hash, tree, LS_HASH_LEAF, ots->chains.leaf);
+    ls_tree_family(tree)->begin_hash(leaf_hash, tree, LS_HASH_LEAF, ots->chains.leaf);
 }
 
 void ls_ots_end_leaf(const ls_ots *ots, ls_hash *leaf_hash, uint8_t *leaf) {
     const ls_tree *tree = ots->chains.tree;
     ls_hash_end(leaf_hash, leaf, tree->node_bytes);
-    if (tree->scheme->finish_leaf)
-        tree->scheme->finish_leaf(leaf, tree, ots->chains.leaf);
+    if (ls_tree_family(tree)->finish_leaf)
+        ls_tree_family(tree)->finish_leaf(leaf, tree, ots->chains.leaf);
 }
 
 void ls_ots_leaf(ls_ots *ots, uint8_t *leaf, const uint8_t *signature) {
+    const ls_tree *tree = ots->chains.tree;
+    uint8_t steps[LEAF_CHAINS], values[LS_LEAF_BYTES], count;
     ls_hash hash;
-    uint8_t values[LS_CHUNK_BYTES], steps[LS_CHUNK_CHAINS], count;
     ls_ots_rewind(ots);
     ls_ots_begin_leaf(ots, &hash);
-    while ((count = ls_ots_chunk(ots)) != 0) {
-        size_t length = (size_t)(count * ots->chains.tree->value_bytes);
+    while ((count = chunk(ots, LEAF_CHAINS, LS_LEAF_BYTES)) != 0) {
+        size_t length = (size_t)(count * tree->value_bytes);
         if (signature) {
             memcpy(values, signature, length);
             signature += length;
             ls_ots_finish(ots, &hash, values, count);
         } else {
-            memset(steps, chain_end(ots), count);
+            memset(steps, tree->checksum_base - 1, count);
+            if (tree->checksum_base != tree->largest_digit + 1u)
+                memset(steps, tree->largest_digit, message_part(ots, count));
             advance_secrets(ots, values, steps, count);
             ls_hash_update(&hash, values, length);
         }

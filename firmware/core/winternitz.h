@@ -12,12 +12,18 @@
 #define LS_CHUNK_BYTES (sizeof(size_t) > 4 ? 512 : 256)
 #endif
 
+/* A whole leaf is computed on the stack, and may take smaller chunks. */
+#ifndef LS_LEAF_BYTES
+#define LS_LEAF_BYTES LS_CHUNK_BYTES
+#endif
+
+/* Here and elsewhere the small fields come first: AVR reaches only 63 bytes past a pointer. */
 typedef struct {
-    ls_chains chains;
-    uint8_t digest[LS_MAX_NODE];
     uint8_t digest_read;
     uint8_t bits, bit_count; /* taken from the digest but not yet used, at the top of `bits` */
     uint16_t checksum;
+    ls_chains chains;
+    uint8_t digest[LS_MAX_NODE];
 } ls_ots;
 
 /* Goes to the first chain, to sign or finish a signature of ots->digest. */

@@ -50,7 +50,7 @@ void ccp_write(volatile uint8_t *address, uint8_t value);
 /* From the AES kernels. */
 void ls_aes_clear(void);
 
-/* Set by every interrupt, and cleared by platform_sleep. */
+/* Ends platform_sleep. Every interrupt that the main loop may be waiting for sets it. */
 #define NOTE_INTERRUPT() (GPIOR1 |= 1)
 
 #endif

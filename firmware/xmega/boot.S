@@ -13,10 +13,10 @@
 
     .section .boot_vectors, "ax", @progbits
     jmp 0 /* in case the BOOTRST fuse is programmed */
-    vector USARTC0_RXC_vect_num, __vector_boot_receive
-    vector USARTC0_DRE_vect_num, __vector_boot_send
-    vector USARTE0_RXC_vect_num, __vector_boot_receive
-    vector USARTE0_DRE_vect_num, __vector_boot_send
+    vector USARTC0_RXC_vect_num, __vector_boot_usart
+    vector USARTC0_DRE_vect_num, __vector_boot_usart
+    vector USARTE0_RXC_vect_num, __vector_boot_usart
+    vector USARTE0_DRE_vect_num, __vector_boot_usart
 
 /* void boot_spm(uint32_t address r25:r22, uint16_t word r21:r20, uint8_t command r18)
  * Returns only when the application section can be read again. */

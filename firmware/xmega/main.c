@@ -8,6 +8,8 @@
 /* The tests measure the deepest stack, and hold it under this. */
 #define STACK_BYTES 1280
 
+#define RETURN_ADDRESS_BYTES 3
+
 #ifndef SOFTWARE_AES
 #define SOFTWARE_AES 0
 #endif
@@ -56,10 +58,11 @@ void platform_unlock(void) {
 
 void platform_sleep(void) {
     cli();
-    if (!(GPIOR1 & 1)) {
+    while (!(GPIOR1 & 1)) {
         /* The instruction after SEI always runs, so no interrupt can slip in before the sleep. */
         sei();
         sleep_cpu();
+        cli();
     }
     sei();
     GPIOR1 &= (uint8_t)~1;
@@ -75,8 +78,9 @@ uint8_t *platform_workspace(uint16_t *length) {
 }
 
 static void wipe_below_stack(uint8_t *from) {
-    for (volatile uint8_t *at = from, *end = (uint8_t *)SP; at < end; at++)
-        *at = 0;
+    /* Not through ls_wipe, whose frame would be in the way. memset needs only its return address.
+     */
+    memset(from, 0, SP - RETURN_ADDRESS_BYTES + 1 - (uint16_t)from);
 }
 
 void platform_forget(void) {

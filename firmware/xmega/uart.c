@@ -63,38 +63,77 @@ void platform_transmit(void) {
     usart->CTRLA = SENDING;
 }
 
-LINK_INLINE void receive(void) {
-    link_receive_byte(usart->DATA);
+/* One handler serves both directions. Whichever it leaves waiting interrupts again. */
+LINK_INLINE void serve(void) {
+    USART_t *port = usart;
+    if (port->STATUS & USART_RXCIF_bm) {
+        link_receive_byte(port->DATA);
+    } else {
+        int byte = link_next_byte();
+        if (byte >= 0) {
+            port->DATA = (uint8_t)byte;
+            return;
+        }
+        port->CTRLA = RECEIVING;
+    }
     NOTE_INTERRUPT();
 }
 
-LINK_INLINE void send(void) {
-    int byte = link_next_byte();
-    if (byte >= 0) {
-        usart->DATA = (uint8_t)byte;
-    } else {
-        usart->CTRLA = RECEIVING;
-        NOTE_INTERRUPT();
-    }
-}
-
 ISR(USARTC0_RXC_vect) {
-    receive();
+    serve();
 }
 
-ISR(USARTC0_DRE_vect) {
-    send();
+/* A copy for the vector table in boot.S. The usual one stays where early silicon, whose boot
+ * section does not work, can run it. */
+ISR(__vector_boot_usart, __attribute__((section(".boot")))) {
+    serve();
 }
+
+/* A short cut for a byte that needs no escape and is not near the limit. It takes half the time of
+ * a compiled handler, which saves every RAMP register. X is the pointer, since RAMPZ may be set. */
+ISR(USARTC0_DRE_vect, ISR_NAKED) {
+    __asm__ volatile("    push r24\n"
+                     "    in r24, __SREG__\n"
+                     "    push r24\n"
+                     "    push r26\n"
+                     "    push r27\n"
+                     "    lds r24, %[queued]\n"
+                     "    tst r24\n"
+                     "    brne 1f\n"
+                     "    lds r26, %[next]\n"
+                     "    lds r27, %[next] + 1\n"
+                     "    lds r24, %[limit]\n"
+                     "    cp r24, r26\n"
+                     "    breq 1f\n"
+                     "    ld r24, X+\n"
+                     "    cpi r24, %[end]\n"
+                     "    breq 1f\n"
+                     "    cpi r24, %[escape]\n"
+                     "    breq 1f\n"
+                     "    sts %[next], r26\n"
+                     "    sts %[next] + 1, r27\n"
+                     "    lds r26, %[usart]\n"
+                     "    lds r27, %[usart] + 1\n"
+                     "    st X, r24\n"
+                     "    pop r27\n"
+                     "    pop r26\n"
+                     "    pop r24\n"
+                     "    out __SREG__, r24\n"
+                     "    pop r24\n"
+                     "    reti\n"
+                     "1:  pop r27\n"
+                     "    pop r26\n"
+                     "    pop r24\n"
+                     "    out __SREG__, r24\n"
+                     "    pop r24\n"
+                     "    jmp %x[handler]"
+                     :
+                     : [queued] "i"(&link_line.queued), [next] "i"(&link_line.next),
+                       [limit] "i"(&link_line.limit), [usart] "i"(&usart), [end] "M"(SLIP_END),
+                       [escape] "M"(SLIP_ESCAPE), [handler] "i"(USARTC0_RXC_vect));
+}
+
+_Static_assert(offsetof(USART_t, DATA) == 0, "the short cut stores at the USART's address");
 
 ISR(USARTE0_RXC_vect, ISR_ALIASOF(USARTC0_RXC_vect));
 ISR(USARTE0_DRE_vect, ISR_ALIASOF(USARTC0_DRE_vect));
-
-/* Copies for the vector table in boot.S. The usual ones stay where early silicon, whose boot
- * section does not work, can run them. */
-ISR(__vector_boot_receive, __attribute__((section(".boot")))) {
-    receive();
-}
-
-ISR(__vector_boot_send, __attribute__((section(".boot")))) {
-    send();
-}

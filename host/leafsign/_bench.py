@@ -192,11 +192,15 @@ def run_simulated(
         meter.collect()
         signing, leakage = meter.take_spans(), meter.leakage()
         by_function = {"profile": meter.profile(signing)} if profile else {}
+        if profile:
+            chip.start_profile()
         for _ in session.verify_sample():
             meter.collect()
         token.info()
         meter.collect()
         verifying, stack_bytes = meter.take_spans(), meter.deepest_stack()
+        if profile:
+            by_function["profile"]["verify_cycles"] = meter.by_function(VERIFY, len(verifying))
 
     sign_cycles = [span.cycles[SIGN] for span in signing]
     summary = {

@@ -94,25 +94,23 @@ class Meter:
             "signatures": self._watched - 1,
         }
 
+    def by_function(self, phase: int, operations: int) -> dict[str, int]:
+        """Mean cycles an operation, since the chip's profile was started."""
+        addresses = [address for address, _ in self._functions]
+        totals: Counter[str] = Counter()
+        for address, cycles in self._chip.profile().items():
+            totals[self._functions[bisect.bisect_right(addresses, address) - 1][1]] += cycles[phase]
+        ranked = totals.most_common()
+        return {name: total // operations for name, total in ranked if total >= operations}
+
     def profile(self, spans: list[Span]) -> dict[str, object]:
         """Mean cycles a signature."""
-        addresses = [address for address, _ in self._functions]
-        totals: list[Counter[str]] = [Counter() for _ in range(4)]
-        for address, cycles in self._chip.profile().items():
-            name = self._functions[bisect.bisect_right(addresses, address) - 1][1]
-            for phase, count in enumerate(cycles):
-                totals[phase][name] += count
-
-        def means(phase: int) -> dict[str, int]:
-            ranked = totals[phase].most_common()
-            return {name: total // len(spans) for name, total in ranked if total >= len(spans)}
-
         busy = sum(span.aes_busy[SIGN] for span in spans)
         idle = 1 - busy / sum(span.cycles[SIGN] for span in spans)
         return {
             "aes_idle_share": round(idle, 4),
-            "sign_cycles": means(SIGN),
-            "overhead_cycles": means(OVERHEAD),
+            "sign_cycles": self.by_function(SIGN, len(spans)),
+            "overhead_cycles": self.by_function(OVERHEAD, len(spans)),
         }
 
     def deepest_stack(self) -> int:

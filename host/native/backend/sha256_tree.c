@@ -25,7 +25,7 @@ static void begin_group(hash_group *group, const ls_tree *tree, ls_hash_purpose 
     group->count = count < GROUP ? count : GROUP;
     for (uint32_t i = 0; i < group->count; i++)
         tree->scheme->begin_hash(&group->hashes[i], tree, purpose, first + i);
-    group->length = group->hashes[0].length_low;
+    group->length = group->hashes[0].length_low + group->hashes[0].buffered;
 }
 
 /* Hash i takes its bytes from data + i * stride. */
