@@ -1,0 +1,130 @@
+"""The token under test, with a short way to put keys on it."""
+
+import itertools
+
+import model
+import pytest
+
+from leafsign import Gateway, Parameters, Token, TokenError, generate_key
+from leafsign._sim.chip import TICKS_PER_SECOND, Chip
+from leafsign._sim.port import SimPort
+
+
+def seed_for(parameters, number=0):
+    return bytes((7 * number + 13 * i + 1) % 256 for i in range(parameters._seed_bytes))
+
+
+def model_of(parameters, seed):
+    extra = {}
+    if parameters.scheme in ("lms", "amsa"):
+        extra = {"n": parameters.n}
+    if parameters.scheme == "amsa":
+        extra |= {"hash": parameters.hash, "randomiser": parameters.randomiser}
+    return model.Key(parameters.scheme, parameters.height, parameters.w, seed, **extra)
+
+
+def key_id(value):
+    return (
+        value._options().replace("--", "").replace(" ", "_")
+        if isinstance(value, Parameters)
+        else None
+    )
+
+
+class Rig:
+    def __init__(self, folder):
+        self.folder = folder
+        self._names = (folder / f"key{number}" for number in itertools.count())
+
+    def new_name(self):
+        self.name = next(self._names)
+        return self.name
+
+    def make_key(self, parameters, seed=None, **options):
+        self.parameters = parameters
+        self.seed = seed or seed_for(parameters)
+        self.public_key = generate_key(self.new_name(), parameters, seed=self.seed, **options)
+        self.gateway = Gateway(f"{self.name}.tree") if parameters.traversal == "gateway" else None
+        return self.public_key
+
+    def load(self, parameters, seed=None, **options):
+        return self.make_key(parameters, seed, token=self.token, **options)
+
+    def sign(self, message):
+        """A whole signature, under any traversal."""
+        if self.gateway is None:
+            return self.token.sign(message)
+        announce = not self.gateway._can_serve(self.token._cached_key().next_index)
+        part = self.token._finish(self.token._make(message, announce))
+        return self.gateway.complete(message, part)
+
+    def next_index(self):
+        return self.token.info().key.next_index
+
+
+class TappedPort(SimPort):
+    """Keeps what the chip sent."""
+
+    def __init__(self, *arguments, **options):
+        self.received = bytearray()
+        super().__init__(*arguments, **options)
+
+    def read(self, timeout):
+        data = super().read(timeout)
+        self.received += data
+        return data
+
+
+class SimulatedRig(Rig):
+    def __init__(self, folder, seed=1):
+        super().__init__(folder)
+        self.chip = Chip(seed=seed)
+        self.port = TappedPort(self.chip)
+        self.token = Token(self.port)
+
+    def restart(self, tear="random", **options):
+        if self.chip.powered:
+            self.chip.power_off(tear)
+        self.port.power_up()
+        self.token = Token(self.port, **options)
+
+    def settle(self):
+        self.chip.run(600 * TICKS_PER_SECOND, until_idle=True)
+
+    def memories(self):
+        return self.chip.read("eeprom"), self.chip.read("flash")
+
+    def close(self):
+        self.chip.close()
+
+
+class BoardRig(Rig):
+    def __init__(self, folder, port, baud, may_erase):
+        super().__init__(folder)
+        self._reopen = lambda **options: Token(port, baud=baud, **options)
+        self.token = self._reopen()
+        if self.token.info().state != "blank" and not may_erase:
+            self.token.close()
+            pytest.skip("the board holds a key; give --allow-erase to destroy it")
+        self.token.erase()
+
+    def restart(self, **options):
+        """No test can reach a board's power, so this only opens its port again."""
+        self.token.close()
+        self.token = self._reopen(**options)
+
+    def make_key(self, parameters, seed=None, **options):
+        from leafsign._provision import check_fit
+
+        try:
+            if self.token.info().state == "blank":
+                check_fit(self.token, parameters)
+        except TokenError as error:
+            if "leafsign flash" not in str(error):
+                raise
+            pytest.skip(f"the board's image cannot serve {parameters._options()}")
+        return super().make_key(parameters, seed, **options)
+
+    def close(self):
+        self.token.erase()
+        self.token.close()
