@@ -1,0 +1,42 @@
+#include "campaign.h"
+
+#define TALL_SHAPES 5
+
+const key_shape shapes[] = {
+    {MMO128, 0, BDS, 2, 1, {{6, 2, 16}}},
+    {AMSA_AES, 1, GATEWAY, 0, 2, {{4, 2, 16}, {5, 2, 16}}},
+    {AMSA, 1, STORED, 0, 2, {{4, 2, 10}, {4, 2, 10}}},
+    {MJH160, 0, STORED, 0, 1, {{5, 2, 20}}},
+    {MJH256, 0, BALANCED, 2, 1, {{8, 2, 32}}},
+    {AMSA_AES, 0, FRACTAL, 2, 1, {{7, 2, 16}}},
+    {AMSA_AES, 1, CACHE, 0, 1, {{6, 2, 16}}},
+    {LMS, 1, STORED, 0, 2, {{5, 2, 24}, {5, 2, 24}}},
+    {AMSA, 0, GATEWAY, 0, 1, {{5, 2, 10}}},
+    {MMO128, 0, GATEWAY, 0, 1, {{2, 2, 16}}},
+    {MJH160, 0, BDS, 3, 1, {{7, 3, 20}}},
+    {MMO128, 0, BALANCED, 4, 1, {{4, 2, 16}}},
+    {MMO128, 0, FRACTAL, 3, 1, {{9, 2, 16}}},
+    {AMSA, 1, FRACTAL, 1, 1, {{6, 2, 10}}},
+    {AMSA, 0, BALANCED, 2, 1, {{9, 2, 10}}},
+    {AMSA, 1, GATEWAY, 0, 2, {{4, 2, 10}, {4, 3, 12}}},
+    {AMSA_AES, 0, STORED, 0, 2, {{4, 2, 16}, {7, 2, 16}}},
+    {AMSA_AES, 1, BDS, 2, 2, {{4, 2, 16}, {4, 2, 16}}},
+    {AMSA_AES, 0, BALANCED, 2, 2, {{4, 2, 16}, {5, 2, 16}}},
+    {AMSA_AES, 1, FRACTAL, 2, 2, {{4, 2, 16}, {5, 2, 16}}},
+    {AMSA_AES, 0, CACHE, 0, 2, {{4, 2, 16}, {4, 2, 16}}},
+    {AMSA, 0, BDS, 2, 2, {{4, 2, 10}, {6, 2, 10}}},
+    {LMS, 1, STORED, 0, 1, {{5, 4, 32}}},
+    {LMS, 1, BDS, 3, 1, {{5, 2, 24}}},
+    {LMS, 1, FRACTAL, 2, 2, {{5, 2, 24}, {5, 2, 24}}},
+    {LMS, 1, GATEWAY, 0, 2, {{5, 2, 24}, {5, 2, 24}}},
+    {MJH256, 0, STORED, 0, 1, {{12, 2, 32}}},
+
+    {AMSA, 0, STORED, 0, 1, {{14, 2, 10}}},
+    {MMO128, 0, BDS, 2, 1, {{16, 2, 16}}},
+    {AMSA_AES, 0, BALANCED, 2, 1, {{13, 2, 16}}},
+    {AMSA_AES, 1, FRACTAL, 4, 1, {{12, 2, 16}}},
+    {MJH256, 0, STORED, 0, 1, {{17, 2, 32}}},
+};
+
+const size_t shape_count = sizeof shapes / sizeof *shapes;
+const size_t small_shape_count = sizeof shapes / sizeof *shapes - TALL_SHAPES;

@@ -1,0 +1,67 @@
+# Power cuts, damage and wear for the token's portable code. Paths are relative to the repository's
+# root. Include host/native/native.mk first, or not at all.
+
+ifndef NATIVE_OBJECTS
+include host/native/native.mk
+endif
+
+TORTURE_DIR := host/tests/torture
+TORTURE_BUILD ?= build/torture
+TORTURE_SEED ?= 1
+TORTURE_CUTS ?= 1000000
+
+TORTURE_CFLAGS := -std=c11 -O2 -g -Wall -Wextra -Werror -DLS_TOKEN \
+	-Ifirmware/core -Ifirmware/token -I$(TORTURE_DIR)
+TORTURE_WRAPS := $(foreach kernel,skip generate generate_additive encrypt,-Wl,--wrap=ls_aes_$(kernel))
+
+# The kernels do not depend on LS_TOKEN, so the native library's fast ones serve.
+TORTURE_PORTABLE_KERNELS := $(addprefix firmware/core/,aes_cipher.c aes_kernels.c sha256_kernels.c)
+TORTURE_KERNELS := $(TORTURE_PORTABLE_KERNELS:%.c=$(NATIVE_BUILD)/%.o) \
+	$(filter-out $(patsubst %.c,$(NATIVE_BUILD)/%.o,$(wildcard firmware/core/*.c host/native/*.c)),\
+	$(NATIVE_OBJECTS))
+TORTURE_CORE := $(filter-out $(TORTURE_PORTABLE_KERNELS),$(wildcard firmware/core/*.c))
+TORTURE_SOURCES := $(TORTURE_CORE) $(wildcard firmware/token/*.c $(TORTURE_DIR)/*.c)
+TORTURE_OBJECTS := $(TORTURE_SOURCES:%.c=$(TORTURE_BUILD)/%.o)
+
+# Gathers the token's variables in the section that a cut clears. The core has none.
+TORTURE_GATHER_RAM = objcopy --rename-section .bss=token_ram $(1)
+
+$(TORTURE_BUILD)/%.o: %.c $(TORTURE_DIR)/torture.mk
+	@mkdir -p $(@D)
+	$(CC) $(TORTURE_CFLAGS) -MMD -MP -c $< -o $@
+	$(if $(filter firmware/token/%,$<),@$(call TORTURE_GATHER_RAM,$@))
+	$(if $(filter firmware/token/%,$<),@size -A $@ | awk '/^\.data(\.rel(\.local)?)? / && $$2 { exit 1 }' \
+		|| { echo "$<: a cut would not reset a variable that starts as other than zero"; rm $@; false; })
+
+$(TORTURE_BUILD)/torture: $(TORTURE_OBJECTS) $(TORTURE_KERNELS)
+	$(CC) -pthread $(TORTURE_WRAPS) $^ -o $@
+
+# bugs/N-NAME.sed plants a bug against promise N in a copy of the file that its first line names.
+TORTURE_BUGS := $(patsubst $(TORTURE_DIR)/%.sed,$(TORTURE_BUILD)/%,$(wildcard $(TORTURE_DIR)/bugs/*.sed))
+TORTURE_VICTIM = $(word 2,$(file <$<))
+
+$(TORTURE_BUILD)/bugs/%: $(TORTURE_DIR)/bugs/%.sed $(TORTURE_OBJECTS) $(TORTURE_KERNELS)
+	@mkdir -p $(@D)
+	sed -f $< $(TORTURE_VICTIM) > $@.c
+	@! cmp -s $(TORTURE_VICTIM) $@.c || { echo "$< no longer applies"; false; }
+	$(CC) $(TORTURE_CFLAGS) -w -c $@.c -o $@.o
+	@$(call TORTURE_GATHER_RAM,$@.o)
+	@$(CC) -pthread $(TORTURE_WRAPS) $@.o \
+		$(filter-out $< $(TORTURE_VICTIM:%.c=$(TORTURE_BUILD)/%.o),$^) -o $@
+
+.PHONY: torture-programs torture-bugs torture-portable
+torture-programs: $(TORTURE_BUILD)/torture $(TORTURE_BUGS)
+
+torture-bugs: $(TORTURE_BUGS)
+	@for bug in $^; do \
+		name=$${bug##*/}; \
+		printf '%s: ' $$name; \
+		$$bug brief 2>&1 | grep "^promise $${name%%-*} is broken" || { echo "NOT CAUGHT"; exit 1; }; \
+	done
+
+torture-portable: $(TORTURE_BUILD)/torture torture-bugs
+	$< cuts $(TORTURE_SEED) $(TORTURE_CUTS)
+	$< damage $(TORTURE_SEED)
+	$< wear $(TORTURE_SEED)
+
+-include $(TORTURE_OBJECTS:.o=.d)
