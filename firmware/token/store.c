@@ -42,14 +42,6 @@ ls_status store_adopt(const key_header *header) {
     return LS_OK;
 }
 
-/* LS_NO_KEY if there is no valid header. Not inlined, to keep its buffer off the deeper stack. */
-static __attribute__((noinline)) ls_status adopt_stored_key(void) {
-    uint8_t bytes[HEADER_BYTES];
-    if (!read_header(bytes))
-        return LS_NO_KEY;
-    return store_adopt((const key_header *)(bytes + MAGIC_BYTES)) == LS_OK ? LS_OK : LS_KEY_DAMAGED;
-}
-
 static void forget_key(void) {
     uint16_t length;
     token.workspace = platform_workspace(&length);
@@ -58,6 +50,18 @@ static void forget_key(void) {
     memset(&token.layout, 0, sizeof token.layout);
     token.options = 0;
     token.task = TASK_NONE;
+}
+
+/* LS_NO_KEY if there is no valid header. Not inlined, to keep its buffer off the deeper stack. */
+static __attribute__((noinline)) ls_status adopt_stored_key(void) {
+    uint8_t bytes[HEADER_BYTES];
+    if (!read_header(bytes))
+        return LS_NO_KEY;
+    if (store_adopt((const key_header *)(bytes + MAGIC_BYTES)) == LS_OK)
+        return LS_OK;
+    /* Parameters that were refused must size nothing. */
+    forget_key();
+    return LS_KEY_DAMAGED;
 }
 
 /* The ring goes last: while the header is there, its record says that erasing has begun. */

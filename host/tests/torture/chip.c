@@ -95,10 +95,22 @@ void platform_sleep(void) {
     }
 }
 
-/* The section also holds the gaps that a sanitizer puts between variables. */
-static __attribute__((no_sanitize("address"))) void lose_ram(void) {
-    for (volatile uint8_t *at = __start_token_ram; at != __stop_token_ram; at++)
-        *at = 0;
+/* The build gathers the variables of firmware/token in one section, with any gaps that a sanitizer
+ * puts between them. */
+extern uint8_t __start_token_ram[], __stop_token_ram[];
+#define VARIABLE_BYTES ((uintptr_t)__stop_token_ram - (uintptr_t)__start_token_ram)
+#define IGNORES_GAPS __attribute__((no_sanitize("address"), noinline))
+
+static IGNORES_GAPS void lose_ram(void) {
+    for (size_t i = 0; i < VARIABLE_BYTES; i++)
+        ((volatile uint8_t *)__start_token_ram)[i] = 0;
+}
+
+IGNORES_GAPS size_t chip_read_variables(uint8_t out[CHIP_VARIABLES]) {
+    assert(VARIABLE_BYTES <= CHIP_VARIABLES);
+    for (size_t i = 0; i < VARIABLE_BYTES; i++)
+        out[i] = ((volatile uint8_t *)__start_token_ram)[i];
+    return VARIABLE_BYTES;
 }
 
 static void power_up(void) {

@@ -34,9 +34,11 @@ typedef struct {
 
 extern chip_state chip;
 
-/* The variables of firmware/token, which the build gathers in one section; and the rest. */
-extern uint8_t __start_token_ram[], __stop_token_ram[];
 extern uint8_t chip_workspace[CHIP_WORKSPACE];
+
+/* Copies the rest of the token's RAM, and returns its length. */
+#define CHIP_VARIABLES 4096
+size_t chip_read_variables(uint8_t out[CHIP_VARIABLES]);
 
 /* Each starts the chip if it is off, and returns the reply's status. */
 int chip_request(uint8_t command, const uint8_t *payload, size_t length);

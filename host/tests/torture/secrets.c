@@ -93,8 +93,8 @@ bool secrets_in_eeprom(uint32_t before) {
 }
 
 bool secrets_in_ram(uint32_t before) {
-    size_t variables = (uintptr_t)__stop_token_ram - (uintptr_t)__start_token_ram;
-    return secrets_in(__start_token_ram, variables, before) ||
+    uint8_t variables[CHIP_VARIABLES];
+    return secrets_in(variables, chip_read_variables(variables), before) ||
            secrets_in(chip_workspace, sizeof chip_workspace, before);
 }
 

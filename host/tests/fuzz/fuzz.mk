@@ -1,0 +1,54 @@
+# The parsers under libFuzzer, with ASan and UBSan. Paths are relative to the repository's root.
+# Include host/tests/torture/torture.mk first, or not at all.
+
+ifndef TORTURE_KERNELS
+include host/tests/torture/torture.mk
+endif
+
+FUZZ_DIR := host/tests/fuzz
+FUZZ_BUILD ?= build/fuzz
+FUZZ_CC ?= clang
+FUZZ_SECONDS ?= 60
+
+FUZZ_FLAGS := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_COMPILE = $(FUZZ_CC) -std=c11 -Wall -Wextra -Werror $(FUZZ_FLAGS) -MMD -MP \
+	$(addprefix -I,firmware/core firmware/token host/native $(TORTURE_DIR)) \
+	$(if $(filter $(TORTURE_DIR)/% %/crc32.c,$<),,-fsanitize=fuzzer-no-link) -c $< -o $@
+
+# Two targets run the token on the torture's fake chip, and two run the host's build of the core.
+FUZZ_ON_TOKEN := $(addprefix $(FUZZ_BUILD)/,commands store)
+FUZZ_ON_HOST := $(addprefix $(FUZZ_BUILD)/,verify key_nodes)
+FUZZ_TOKEN_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/token/%.o,$(FUZZ_DIR)/tokens.c \
+	$(filter-out $(TORTURE_DIR)/main.c $(TORTURE_DIR)/campaign_%,$(TORTURE_SOURCES)))
+FUZZ_HOST_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/host/%.o,$(FUZZ_DIR)/soft_keys.c \
+	$(TORTURE_CORE) $(wildcard host/native/*.c))
+
+$(FUZZ_BUILD)/token/%.o: %.c $(FUZZ_DIR)/fuzz.mk
+	@mkdir -p $(@D)
+	$(FUZZ_COMPILE) -DLS_TOKEN
+	$(if $(filter firmware/token/%,$<),@$(call TORTURE_GATHER_RAM,$@))
+
+$(FUZZ_BUILD)/host/%.o: %.c $(FUZZ_DIR)/fuzz.mk
+	@mkdir -p $(@D)
+	$(FUZZ_COMPILE)
+
+$(FUZZ_ON_TOKEN): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/token/$(FUZZ_DIR)/fuzz_%.o $(FUZZ_TOKEN_OBJECTS) \
+		$(TORTURE_KERNELS)
+	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $(TORTURE_WRAPS) $^ -o $@
+
+$(FUZZ_ON_HOST): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/host/$(FUZZ_DIR)/fuzz_%.o $(FUZZ_HOST_OBJECTS) \
+		$(TORTURE_KERNELS)
+	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ -o $@
+
+# Each corpus stays for the next run. An input that fails is kept beside its program.
+.PHONY: fuzz
+fuzz: $(FUZZ_ON_TOKEN) $(FUZZ_ON_HOST)
+	@for fuzzer in $^; do \
+		mkdir -p $$fuzzer.corpus; \
+		$$fuzzer $$fuzzer.corpus -max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 \
+			-timeout=60 -artifact_prefix=$$fuzzer- > $$fuzzer.log 2>&1 \
+			|| { tail -n 60 $$fuzzer.log; exit 1; }; \
+		echo "$$fuzzer: $$(grep DONE $$fuzzer.log)"; \
+	done
+
+-include $(wildcard $(FUZZ_BUILD)/*/*/*/*.d $(FUZZ_BUILD)/*/*/*/*/*.d)

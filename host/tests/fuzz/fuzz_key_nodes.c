@@ -1,0 +1,51 @@
+/* A key file's node state, edited, and then signatures from whatever is accepted. */
+#include <stdlib.h>
+
+#include "input.h"
+#include "soft_keys.h"
+
+#define POSITIONS 4
+#define SIGNATURES 6
+
+typedef struct {
+    uint8_t seed[LS_MAX_SEED];
+    uint8_t *nodes;
+    size_t length;
+} key_file;
+
+static const uint64_t positions[POSITIONS] = {0, 5, 14, 30};
+
+static const key_file *file_for(uint8_t choice, uint8_t position) {
+    static key_file files[SOFT_KEYS][POSITIONS];
+    key_file *file = &files[choice][position];
+    if (file->nodes == NULL) {
+        ls_soft_key *key = soft_keys_generate(choice, positions[position]);
+        file->nodes = malloc(ls_soft_export(key, NULL));
+        file->length = ls_soft_export(key, file->nodes);
+        ls_soft_seed(key, file->seed);
+        ls_soft_free(key);
+    }
+    return file;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length) {
+    static const uint8_t digest[LS_MAX_NODE];
+    input in = {data, data + length};
+    uint8_t choice = input_byte(&in) % SOFT_KEYS, position = input_byte(&in) % POSITIONS;
+    const key_file *file = file_for(choice, position);
+    size_t kept = file->length - input_byte(&in) / 128 * (input_pair(&in) % file->length);
+    uint8_t *nodes = malloc(kept);
+    if (nodes == NULL)
+        abort();
+    memcpy(nodes, file->nodes, kept);
+    while (input_left(&in))
+        input_edit(&in, nodes, kept);
+    ls_soft_key *key = soft_keys_new(choice, file->seed, positions[position]);
+    if (ls_soft_import(key, nodes, kept))
+        for (int i = 0; i < SIGNATURES && ls_soft_open(key) == LS_OK; i++)
+            if (ls_soft_sign(key, i % 3 ? digest : NULL) != LS_OK)
+                break;
+    ls_soft_free(key);
+    free(nodes);
+    return 0;
+}

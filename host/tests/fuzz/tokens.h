@@ -1,0 +1,10 @@
+/* Tokens to start from: a blank one, and ones that have signed a little with various keys. */
+#ifndef TOKENS_H
+#define TOKENS_H
+
+#include "host.h"
+
+/* Puts one of them in the fake chip, which is then off. Returns its next leaf. */
+uint32_t tokens_load(uint8_t choice);
+
+#endif
