@@ -18,6 +18,9 @@ _LONGEST_FRAME = 1 << 14  # All of the chip's SRAM, with every byte escaped.
 
 # A token that is working sends an empty frame every 0.4 s, so silence means a lost frame.
 _SILENCE_SECONDS = 1.5
+# That cannot be done inside a reply. A signature's last byte may wait while the token finishes
+# the leaf's chains, which takes about as long again as signing did: seconds, with SHA-256 at W8.
+_PAUSE_FACTOR, _LONGEST_PAUSE_SECONDS = 3, 10.0
 _HANDSHAKE_SILENCE_SECONDS = 0.6
 # Enough for a board that resets when its port is opened, and for a token to give up a faster rate.
 # It is a count, as waiting for the end of an earlier program's request must not use it up.
@@ -58,9 +61,13 @@ class _Listener:
         self._damaged_frames += contents.count(None)
         return [content for content in contents if content]
 
+    @property
+    def is_in_reply(self) -> bool:
+        return self._pending.startswith(bytes([_REPLY_MARK | VERSION]))
+
     def hears_a_token(self, seconds: float) -> bool:
         return (
-            self._pending[:1] in (b"", bytes([_REPLY_MARK | VERSION]))
+            (self.is_in_reply or not self._pending)
             and self._damaged_frames <= _MOST_DAMAGED_FRAMES
             and self._bytes_heard <= _LONGEST_FRAME + _MOST_HEARTBEATS_A_SECOND * seconds
         )
@@ -70,7 +77,7 @@ class Link:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.baud = self._home_baud = 0
-        self.bytes_moved = 0
+        self.bytes_moved = self.requests_made = 0
         self._is_noisy = False
         # A random start, so that a reply to an earlier program is not taken for ours.
         self._number = int.from_bytes(os.urandom(2), "big")
@@ -133,6 +140,7 @@ class Link:
         self.port.close()
 
     def _frame(self, command: int, payload: bytes) -> bytes:
+        self.requests_made += 1
         self._number = (self._number + 1) & 0xFFFF
         head = bytes([VERSION]) + self._number.to_bytes(2, "big") + bytes([command])
         return encode_frame(head + payload)
@@ -141,22 +149,25 @@ class Link:
         """The status and payload of the reply, or None after silence or noise."""
         self.port.write(frame)
         self.bytes_moved += len(frame)
-        listener = _Listener()
+        listener, patience = _Listener(), silence
         began = last_heard = last_sign_of_work = self.port.now()
         noise = _NOISE_SECONDS if self._home_baud else silence
-        while (now := self.port.now()) < min(last_heard + silence, began + work):
+        while (now := self.port.now()) < min(last_heard + patience, began + work):
             if last_heard > last_sign_of_work + noise:
                 self._is_noisy = True
                 return None
-            if not (data := self.port.read(last_heard + silence - now)):
+            if not (data := self.port.read(last_heard + patience - now)):
                 continue
             last_heard = self.port.now()
             self.bytes_moved += len(data)
             for content in listener.feed(data):
                 if self._is_ours(content):
                     return content[3:]
+            patience = silence
             if listener.hears_a_token(last_heard - began):
                 last_sign_of_work = last_heard
+                if listener.is_in_reply:
+                    patience += min(_PAUSE_FACTOR * (last_heard - began), _LONGEST_PAUSE_SECONDS)
         self._is_noisy = False
         if now >= began + work:
             raise TokenError(f"the token on {self.port.name} did not finish in {work:.0f} s")

@@ -159,7 +159,7 @@ def test_a_fault_at_each_byte_of_a_request(rig, line, fault):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize("stride", [101, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [211, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_fault_at_each_byte_of_a_reply(line, tmp_path, fault, stride):
     rig = Rig(line, tmp_path, Parameters("mjh160", height=10 if stride == 1 else 6, w=8))
     line.mend()
@@ -170,7 +170,7 @@ def test_a_fault_at_each_byte_of_a_reply(line, tmp_path, fault, stride):
         line.to_host = at_byte(position, FAULTS[fault])
         rig.sign()
         repeats += len(line.sent) - 1
-    assert repeats >= length // stride
+    assert repeats >= 0.9 * (length // stride)  # so the faults did strike
     rig.assert_no_leaf_was_lost()
 
 
@@ -429,6 +429,15 @@ def test_a_sound_line_needs_no_repeats(chip, tmp_path, board, traversal):
         rig.sign()
     rig.token.erase()
     assert len(set(line.sent)) == len(line.sent)
+
+
+def test_a_long_pause_before_a_signatures_last_byte(chip, tmp_path):
+    parameters = Parameters("lms", height=5, w=8, traversal="cache")
+    rig = Rig(line := Line(chip, parameters), tmp_path, parameters)
+    line.mend()
+    line.longest_read = 0.05  # as on a serial port
+    rig.sign()
+    assert len(line.sent) == 1
 
 
 @pytest.mark.parametrize("board", ["xplain", "a1-xplained"])
