@@ -154,6 +154,7 @@ def _connected(job: Job) -> Iterator[Job]:
 
 def _first_complaint(output: str) -> str:
     lines = [" ".join(line.split()) for line in output.splitlines() if line.strip()]
+    lines = [line for line in lines if "warning:" not in line.lower()]
     complaints = (line for line in lines if re.search("error|cannot|can't|fail", line, re.I))
     complaint = next(complaints, lines[-1] if lines else "it gave no reason")
     return re.sub(r"^(avrdude)?[: ]*((OS )?error: )?", "", complaint, flags=re.I)
