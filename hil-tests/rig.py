@@ -2,9 +2,9 @@
 
 import itertools
 
-import model
 import pytest
 
+import model
 from leafsign import Gateway, Parameters, Token, TokenError, generate_key
 from leafsign._sim.chip import TICKS_PER_SECOND, Chip
 from leafsign._sim.port import SimPort

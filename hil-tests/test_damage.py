@@ -3,11 +3,11 @@
 import random
 
 import pytest
-from rig import key_id
 
 from leafsign import KeyStateError, Parameters, generate_key
 from leafsign._images import IMAGE_END
 from leafsign._protocol import Command, Status, u32
+from rig import key_id
 
 USED = 5
 

@@ -5,11 +5,11 @@ import itertools
 import random
 
 import pytest
-from rig import SimulatedRig, key_id
-from witness import Witness
 
 from leafsign import KeyFile, KeyStateError, LeafsignError, Parameters, TokenError
 from leafsign._sim.chip import TICKS_PER_SECOND
+from rig import SimulatedRig, key_id
+from witness import Witness
 
 TRAVERSALS = ("stored", "bds", "balanced", "fractal", "cache", "gateway")
 TEARS = ("random", "garbage", "mix", "flaky")

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from rig import key_id
-from witness import Witness
 
 from leafsign import Parameters
 from leafsign._protocol import KIND_MESSAGE, Command, u32
+from rig import key_id
+from witness import Witness
 
 KEYS = [
     *(

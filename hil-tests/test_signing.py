@@ -4,12 +4,12 @@ import json
 import random
 from pathlib import Path
 
-import model
 import pytest
-from rig import key_id, model_of, seed_for
 
+import model
 from leafsign import KeyFile, KeyStateError, KeyUsedUpError, ParameterError, Parameters, TokenError
 from leafsign._protocol import KIND_DIGEST, KIND_MESSAGE, Command, Status, u32
+from rig import key_id, model_of, seed_for
 
 DATA = Path(__file__).parent.parent / "host" / "tests" / "data"
 KNOWN_KEYS = json.loads((DATA / "known-answers.json").read_text())["keys"]

@@ -2,9 +2,8 @@
 
 import contextlib
 
-from rig import model_of
-
 from leafsign import TokenError
+from rig import model_of
 
 _SIGN_REPLY_HEAD = 4
 

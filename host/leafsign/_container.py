@@ -19,11 +19,15 @@ def head(magic: bytes, parameters: Parameters, public_key: PublicKey) -> bytes:
     return magic + bytes([_VERSION]) + parameters._encode() + bytes([len(public)]) + public
 
 
-def sealed(*pieces: bytes | bytearray) -> bytes:
-    crc = 0
-    for piece in pieces:
-        crc = zlib.crc32(piece, crc)
-    return b"".join([*pieces, crc.to_bytes(_CRC_BYTES, "big")])
+class Start:
+    """The start of a file, whose checksum is worked out once for any number of endings."""
+
+    def __init__(self, *pieces: bytes | bytearray) -> None:
+        self._data = b"".join(pieces)
+        self._crc = zlib.crc32(self._data)
+
+    def sealed(self, ending: bytes = b"") -> bytes:
+        return self._data + (ending + zlib.crc32(ending, self._crc).to_bytes(_CRC_BYTES, "big"))
 
 
 def check_magic(start: bytes, magic: bytes, name: str) -> None:

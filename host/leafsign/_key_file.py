@@ -64,7 +64,7 @@ class KeyFile(Signer):
             leaves = self._key.leaves(tree)
         try:
             self._key.sign(digest)
-            self._file.replace(KeyRecord.of_secret(self._key, key.public_key, self._lock))
+            self._file.replace(self._file.record.with_secret(self._key, self._lock))
         except BaseException:
             # Memory is now ahead of the file. The signature has gone nowhere, so the file is right.
             self.close()

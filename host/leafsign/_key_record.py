@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from enum import IntEnum
 
 from leafsign import _container, _passphrase
@@ -24,6 +25,14 @@ class Kind(IntEnum):
     MOVED = 4
 
 
+_SHORTEST_BODY: dict[int, int] = {
+    Kind.SECRET: SEED_BYTES,
+    Kind.ENCRYPTED: _LOCKED_SEED_BYTES,
+    Kind.MOVING: SERIAL_BYTES + TICKET_BYTES,
+    Kind.MOVED: SERIAL_BYTES,
+}
+
+
 class Lock:
     """A stretched passphrase, kept so that each signature need not stretch it again."""
 
@@ -33,55 +42,53 @@ class Lock:
 
 
 class KeyRecord:
-    def __init__(
-        self, parameters: Parameters, public_key: PublicKey, kind: Kind, next_index: int
-    ) -> None:
+    """What never changes comes first in the file: the parameters, the public key and the shelf."""
+
+    def __init__(self, parameters: Parameters, public_key: PublicKey, shelf: bytes = b"") -> None:
         self.parameters = parameters
         self.public_key = public_key
-        self.kind = kind
-        self.next_index = next_index
+        self._shelf = shelf
+        self._head = _container.head(KEY_MAGIC, parameters, public_key)
+        self._start = _container.Start(self._head, len(shelf).to_bytes(4, "big"), shelf)
+        self.kind = Kind.SECRET
+        self.next_index = 0
         self.body = b""
 
     @classmethod
     def decode(cls, data: bytes, name: str) -> KeyRecord:
         parameters, public_key, rest = _container.unseal(data, KEY_MAGIC, name)
-        next_index = int.from_bytes(rest[1 : 1 + _INDEX_BYTES], "big")
-        body = bytes(rest[1 + _INDEX_BYTES :])
-        shortest = {
-            Kind.SECRET: SEED_BYTES,
-            Kind.ENCRYPTED: _LOCKED_SEED_BYTES,
-            Kind.MOVING: SERIAL_BYTES + TICKET_BYTES,
-            Kind.MOVED: SERIAL_BYTES,
-        }
-        kind = next((kind for kind in Kind if body and kind == rest[0]), None)
-        if kind is None or len(body) < shortest[kind] or next_index > parameters.signatures:
+        shelf_end = 4 + int.from_bytes(rest[:4], "big")
+        record = cls(parameters, public_key, bytes(rest[4:shelf_end]))
+        rest = rest[shelf_end:]
+        record.next_index = int.from_bytes(rest[1 : 1 + _INDEX_BYTES], "big")
+        record.body = bytes(rest[1 + _INDEX_BYTES :])
+        shortest = _SHORTEST_BODY.get(rest[0]) if record.body else None
+        if not shortest or len(record.body) < shortest or record.next_index > parameters.signatures:
             raise FileError(f"{name} is damaged or from a later release")
-        record = cls(parameters, public_key, kind, next_index)
-        record.body = body
+        record.kind = Kind(rest[0])
         return record
 
-    @classmethod
-    def of_secret(cls, key: SoftKey, public_key: PublicKey, lock: Lock | None) -> KeyRecord:
-        kind = Kind.ENCRYPTED if lock else Kind.SECRET
-        record = cls(key.parameters, public_key, kind, key.next_index)
+    def with_secret(self, key: SoftKey, lock: Lock | None) -> KeyRecord:
+        """A record of this key at its present position."""
+        record = copy.copy(self)
+        record.kind, record.next_index = Kind.ENCRYPTED if lock else Kind.SECRET, key.next_index
         seed = key.seed
         if lock:
-            seed = lock.salt + _passphrase.encrypt(lock.key, seed, record._head())
+            seed = lock.salt + _passphrase.encrypt(lock.key, seed, self._head + record._position())
         record.body = seed + key.export_nodes()
         return record
 
     def receipt(self, serial: bytes, ticket: bytes = b"") -> KeyRecord:
-        kind = Kind.MOVING if ticket else Kind.MOVED
-        record = KeyRecord(self.parameters, self.public_key, kind, self.next_index)
+        record = KeyRecord(self.parameters, self.public_key)
+        record.kind, record.next_index = Kind.MOVING if ticket else Kind.MOVED, self.next_index
         record.body = serial + ticket
         return record
 
-    def _head(self) -> bytes:
-        head = _container.head(KEY_MAGIC, self.parameters, self.public_key)
-        return head + bytes([self.kind]) + self.next_index.to_bytes(_INDEX_BYTES, "big")
+    def _position(self) -> bytes:
+        return bytes([self.kind]) + self.next_index.to_bytes(_INDEX_BYTES, "big")
 
     def encode(self) -> bytes:
-        return _container.sealed(self._head(), self.body)
+        return self._start.sealed(self._position() + self.body)
 
     @property
     def has_secret(self) -> bool:
@@ -102,12 +109,12 @@ class KeyRecord:
                 raise AccessError(f"{name} is encrypted; give its passphrase")
             lock = Lock(passphrase, self.body[: _passphrase.SALT_BYTES])
             locked = self.body[_passphrase.SALT_BYTES : _LOCKED_SEED_BYTES]
-            opened = _passphrase.decrypt(lock.key, locked, self._head())
+            opened = _passphrase.decrypt(lock.key, locked, self._head + self._position())
             if opened is None:
                 raise AccessError(f"the passphrase for {name} is wrong")
             seed, nodes = opened, self.body[_LOCKED_SEED_BYTES:]
         key = SoftKey(self.parameters, self.public_key._identifier, seed, self.next_index)
-        if not key.import_nodes(nodes):
+        if not key.import_nodes(self._shelf, nodes):
             key.close()
             raise FileError(f"{name} is damaged: its nodes do not fit its key")
         return key, lock

@@ -113,7 +113,7 @@ def generate_key(
             guard = _provision.Guard(passphrase, touch)
             record = _provision.send_key(token, key, public_key, guard, progress)
         else:
-            record = KeyRecord.of_secret(key, public_key, lock)
+            record = KeyRecord(parameters, public_key, key.shelf).with_secret(key, lock)
         # The key comes last, so that it is never there without the files that it needs.
         files = [(tree_file, _tree.encode(parameters, public_key, leaves))] if tree_file else []
         _commit_all([*files, (public_file, bytes(public_key)), (key_file, record.encode())])

@@ -51,6 +51,7 @@ _SIGNATURES = {
     "ls_api_read_shape": (c_bool, c_void_p, c_uint8, c_char_p, c_size_t),
     "ls_api_read_public": (c_uint8, c_void_p, c_char_p, c_size_t),
     "ls_api_check_parameters": (c_int, c_void_p, c_char_p),
+    "ls_api_updates": (c_uint8, c_char_p),
     "ls_api_context_bytes": (c_size_t,),
     "ls_api_begin_digest": (None, c_void_p, c_uint8, c_char_p, c_uint32, c_char_p),
     "ls_api_feed": (c_int, c_void_p, c_char_p, c_size_t),
@@ -67,7 +68,7 @@ _SIGNATURES = {
     "ls_soft_export": (c_size_t, c_void_p, c_char_p),
     "ls_soft_import": (c_bool, c_void_p, c_char_p, c_size_t),
     "ls_soft_pool_entries": (c_size_t, c_void_p, c_uint8, c_char_p),
-    "ls_soft_shelf": (c_void_p, c_void_p),
+    "ls_soft_shelf": (c_void_p, c_void_p, c_void_p),
     "ls_soft_shelf_nodes": (c_size_t, c_void_p, c_void_p),
     "ls_soft_pool_nodes": (c_size_t, c_void_p, c_uint64, c_void_p),
 }

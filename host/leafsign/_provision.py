@@ -41,8 +41,8 @@ def _parameter_bytes(parameters: Parameters) -> bytes:
     return parameters._encode()[:PARAMETER_BYTES].ljust(PARAMETER_BYTES, b"\0")
 
 
-def check_fit(token: Token, parameters: Parameters, public_key: PublicKey | None = None) -> None:
-    """Raises unless the token can take the key. Only that same key may be waiting there."""
+def check_fit(token: Token, parameters: Parameters, public_key: PublicKey | None = None) -> int:
+    """The SRAM that the key needs, if the token can take it. Only that key may be waiting there."""
     state = token._refresh()
     is_same = state.key is not None and state.key.public_key == public_key
     if is_same and state.status != Status.INACTIVE:
@@ -56,7 +56,7 @@ def check_fit(token: Token, parameters: Parameters, public_key: PublicKey | None
             "erase it, or use another token"
         )
     token._require_scheme(parameters._scheme)
-    token._link.request(Command.FIT, _parameter_bytes(parameters))
+    return int.from_bytes(token._link.request(Command.FIT, _parameter_bytes(parameters)), "big")
 
 
 def _header(key: SoftKey, public_key: PublicKey, guard: Guard, ticket: bytes) -> bytes:
@@ -102,7 +102,8 @@ def send_key(
     state = token._refresh()
     if status != Status.OK or state.status != Status.INACTIVE:
         raise refusal(status or Status.WRITE_FAILED)
-    record = KeyRecord(key.parameters, public_key, Kind.SECRET, key.next_index)
+    record = KeyRecord(key.parameters, public_key)
+    record.next_index = key.next_index
     return record.receipt(state.serial, ticket)
 
 

@@ -74,7 +74,18 @@ class SoftKey:
         core.ls_soft_export(self._handle, out)
         return out.raw
 
-    def import_nodes(self, data: bytes) -> bool:
+    @property
+    def shelf(self) -> bytes:
+        length = ctypes.c_size_t()
+        address = core.ls_soft_shelf(self._handle, ctypes.byref(length))
+        return ctypes.string_at(address, length.value)
+
+    def import_nodes(self, shelf: bytes, data: bytes) -> bool:
+        length = ctypes.c_size_t()
+        address = core.ls_soft_shelf(self._handle, ctypes.byref(length))
+        if len(shelf) != length.value:
+            return False
+        ctypes.memmove(address, shelf, len(shelf))
         return bool(core.ls_soft_import(self._handle, data, len(data)))
 
     def open(self) -> None:
@@ -112,8 +123,7 @@ class SoftKey:
 
     def token_entries(self) -> list[tuple[int, list[bytes]]]:
         """The nodes that a token needs, as (layer, entries): the shelf, then the pool."""
-        n, nodes = self.parameters.n[0], self.shelf_nodes()
-        values = ctypes.string_at(core.ls_soft_shelf(self._handle), n * len(nodes))
+        n, nodes, values = self.parameters.n[0], self.shelf_nodes(), self.shelf
         shelf = [
             node.to_bytes(4, "big") + b"\0" + values[slot * n : slot * n + n]
             for slot, node in enumerate(nodes)

@@ -44,7 +44,7 @@ def stored_layers(parameters: Parameters) -> int:
 
 
 def encode(parameters: Parameters, public_key: PublicKey, leaves: list[bytearray]) -> bytes:
-    return _container.sealed(_container.head(TREE_MAGIC, parameters, public_key), *leaves)
+    return _container.Start(_container.head(TREE_MAGIC, parameters, public_key), *leaves).sealed()
 
 
 class TreeFile:

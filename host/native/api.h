@@ -21,6 +21,9 @@ uint8_t ls_api_read_public(ls_api_shape *shape, const uint8_t *key, size_t lengt
 
 ls_status ls_api_check_parameters(ls_api_shape *shapes, const uint8_t *parameters);
 
+/* For valid parameters: how many leaves the bottom layer computes for a signature, at most. */
+uint8_t ls_api_updates(const uint8_t *parameters);
+
 /* The size of the `ls_verifier` or `ls_hash` that the caller provides. */
 size_t ls_api_context_bytes(void);
 
@@ -65,9 +68,11 @@ const uint8_t *ls_soft_leaves(const ls_soft_key *key, uint64_t tree);
 size_t ls_soft_export(const ls_soft_key *key, uint8_t *out);
 bool ls_soft_import(ls_soft_key *key, const uint8_t *data, size_t length);
 
-/* A layer's pool, as the entries that a token takes; and the values on the top layer's shelf. */
+/* A layer's pool, as the entries that a token takes. */
 size_t ls_soft_pool_entries(const ls_soft_key *key, uint8_t layer, uint8_t *out);
-const uint8_t *ls_soft_shelf(const ls_soft_key *key);
+
+/* The values on the shelf, to read or to fill. They never change, so they are not exported. */
+uint8_t *ls_soft_shelf(ls_soft_key *key, size_t *length);
 
 /* The top layer's node in each slot of the shelf; and, forgetting its own, a pool's at `index`. */
 size_t ls_soft_shelf_nodes(const ls_soft_key *key, uint32_t *out);

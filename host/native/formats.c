@@ -51,6 +51,12 @@ ls_status ls_api_check_parameters(ls_api_shape *shapes, const uint8_t *parameter
     return LS_OK;
 }
 
+uint8_t ls_api_updates(const uint8_t *parameters) {
+    ls_key key;
+    ls_key_init(&key, parameters);
+    return key.plans[key.layers - 1].updates;
+}
+
 size_t ls_api_context_bytes(void) {
     return sizeof(ls_verifier);
 }

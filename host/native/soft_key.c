@@ -10,7 +10,7 @@ static ls_soft_key *owner_of(const ls_layer *layer) {
 
 static ls_status read_shelf(const ls_layer *layer, uint32_t slot, uint8_t *value) {
     size_t n = layer->plan->node_bytes;
-    memcpy(value, owner_of(layer)->shelves[layer->number].bytes + slot * n, n);
+    memcpy(value, owner_of(layer)->shelf.bytes + slot * n, n);
     return LS_OK;
 }
 
@@ -48,13 +48,13 @@ static bool allocate_all(ls_soft_key *soft) {
     bool posts_leaves = bottom->row && !bottom->traversal->has_path;
     size_t largest_part = 0;
     for (uint8_t layer = 0; layer < key->layers; layer++) {
-        size_t slots = ls_shelf_slots(&key->plans[layer]), part = ls_key_part_bytes(key, layer);
-        if (!allocate(&soft->shelves[layer], slots * key->plans[layer].node_bytes) ||
-            !allocate(&soft->parts[layer], part))
+        size_t part = ls_key_part_bytes(key, layer);
+        if (!allocate(&soft->parts[layer], part))
             return false;
         largest_part = part > largest_part ? part : largest_part;
     }
-    return allocate(&soft->memory, ls_signer_memory(key)) &&
+    return allocate(&soft->shelf, (size_t)ls_shelf_slots(key->plans) * key->plans->node_bytes) &&
+           allocate(&soft->memory, ls_signer_memory(key)) &&
            allocate(&soft->scratch, largest_part) &&
            allocate(&soft->leaves,
                     posts_leaves ? (size_t)bottom->node_bytes << (bottom->height + 1) : 0);
@@ -86,10 +86,9 @@ void ls_soft_free(ls_soft_key *soft) {
     free(soft->memory.bytes);
     free(soft->scratch.bytes);
     free(soft->leaves.bytes);
-    for (uint8_t layer = 0; layer < LS_KEY_LAYERS; layer++) {
-        free(soft->shelves[layer].bytes);
+    free(soft->shelf.bytes);
+    for (uint8_t layer = 0; layer < LS_KEY_LAYERS; layer++)
         free(soft->parts[layer].bytes);
-    }
     ls_wipe(soft, sizeof *soft);
     free(soft);
 }
@@ -118,7 +117,7 @@ static void collect(void *context, uint8_t level, ls_index first, size_t count,
         uint32_t slot;
         ls_node node = (2 * index + 1) << level;
         if (ls_layer_shelf_slot(layer, node, &slot))
-            memcpy(owner_of(layer)->shelves[layer->number].bytes + slot * n, values, n);
+            memcpy(owner_of(layer)->shelf.bytes + slot * n, values, n);
         else if (ls_layer_wants(layer, node))
             to->overflowed |= ls_pool_add(&layer->pool, node, LS_KEPT, values) != LS_OK;
     }

@@ -14,7 +14,8 @@ struct ls_soft_key {
     ls_signing signing;
     uint8_t root[LS_MAX_NODE];
     ls_soft_area memory, scratch;
-    ls_soft_area shelves[LS_KEY_LAYERS], parts[LS_KEY_LAYERS];
+    ls_soft_area shelf; /* only the top layer has one */
+    ls_soft_area parts[LS_KEY_LAYERS];
     ls_soft_area leaves; /* for a gateway: the lower tree in use and the next one */
 };
 

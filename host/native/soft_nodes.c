@@ -50,7 +50,6 @@ size_t ls_soft_export(const ls_soft_key *soft, uint8_t *out) {
         put_number(&to, layer->index, 8);
         put_number(&to, (size_t)(layer->pool.end - layer->pool.first) / layer->pool.stride, 4);
         put_pool(&to, 8, &layer->pool);
-        put(&to, soft->shelves[number].bytes, soft->shelves[number].length);
         put(&to, soft->parts[number].bytes, kept_part_bytes(soft, number));
     }
     put(&to, soft->leaves.bytes, soft->leaves.length);
@@ -86,8 +85,7 @@ bool ls_soft_import(ls_soft_key *soft, const uint8_t *data, size_t length) {
                 ls_layer_restore(layer, get64(bytes), bytes[8], bytes + ENTRY_HEAD) != LS_OK)
                 return false;
         ls_layer_resume(layer);
-        if (!take(soft->shelves[number].bytes, soft->shelves[number].length, &data, end) ||
-            !take(soft->parts[number].bytes, kept_part_bytes(soft, number), &data, end))
+        if (!take(soft->parts[number].bytes, kept_part_bytes(soft, number), &data, end))
             return false;
     }
     return take(soft->leaves.bytes, soft->leaves.length, &data, end) && data == end;
@@ -99,8 +97,9 @@ size_t ls_soft_pool_entries(const ls_soft_key *soft, uint8_t number, uint8_t *ou
     return to.length;
 }
 
-const uint8_t *ls_soft_shelf(const ls_soft_key *soft) {
-    return soft->shelves[0].bytes;
+uint8_t *ls_soft_shelf(ls_soft_key *soft, size_t *length) {
+    *length = soft->shelf.length;
+    return soft->shelf.bytes;
 }
 
 size_t ls_soft_shelf_nodes(const ls_soft_key *soft, uint32_t *out) {

@@ -8,9 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import model
 import pytest
 
+import model
 from leafsign._cli import COMMANDS, main
 
 LEAFSIGN = [sys.executable, "-m", "leafsign"]

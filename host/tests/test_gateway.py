@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import model
 import pytest
 
+import model
 from leafsign import Gateway, InvalidPartError, KeyFile, Parameters, Token, generate_key
 
 SEED = "5a" * 16

@@ -47,6 +47,11 @@ def run(options: argparse.Namespace) -> int:
         note("warning: keys from one --seed share their secrets; use this key only for tests")
     if min(parameters.n) < _SHORTEST_SAFE_N:
         note(f"warning: with n below {_SHORTEST_SAFE_N} bytes, this key is only for experiments")
+    if parameters.scheme == "amsa" and not parameters.randomiser and min(parameters.n) < 24:
+        note(
+            f"warning: without a randomiser this key has {4 * min(parameters.n)} bits of security "
+            "against someone who chooses what it signs"
+        )
     where = "on the token" if token else f"in {name}.key, which must never be copied or restored"
     print(f"Made {name}.pub for {parameters.signatures} signatures. Its secret is {where}.")
     return DONE

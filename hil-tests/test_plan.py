@@ -1,0 +1,68 @@
+"""`plan` against what `bench` measures."""
+
+import json
+
+import pytest
+
+from leafsign import Parameters
+from leafsign._bench import Workload, run_simulated
+from leafsign._cli import main
+from leafsign._estimate import estimate
+from rig import key_id
+
+pytestmark = pytest.mark.usefixtures("sim")
+
+
+def answer(capsys, line, code=0):
+    assert main([*line.split(), "--json"]) == code
+    return json.loads(capsys.readouterr().out)
+
+
+def test_every_planned_key_can_be_made_and_is_as_described(capsys):
+    keys = answer(capsys, "plan --signatures 30 --security 0")["keys"]
+    assert {key["scheme"] for key in keys} == {"mjh256", "mjh160", "mmo128", "lms", "amsa"}
+    assert [key["latency_ms"] for key in keys] == sorted(key["latency_ms"] for key in keys)
+    for key in keys:
+        seed = "5a" * (16 if key["hash"] == "aes" else key["n"])
+        options = key["command"].removeprefix("leafsign keygen NAME")
+        measured = answer(
+            capsys, f"bench {options} --count {32 if key['hash'] == 'aes' else 8} --seed {seed}"
+        )
+        assert key["signature_bytes"] == measured["signature_bytes"]
+        assert key["sram_bytes"] == measured["sram_bytes"] - measured["stack_bytes"]
+        assert key["sign_cycles"] == pytest.approx(measured["sign_cycles"]["mean"], rel=0.1)
+        assert key["latency_ms"] == pytest.approx(measured["latency_ms"]["mean"], rel=0.15)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        Parameters("mjh160", height=10, w=2),
+        Parameters("mjh256", height=14, w=3),
+        Parameters("mjh256", height=4, w=8),
+        Parameters("mmo128", height=18, w=4),
+        Parameters("amsa", hash="aes", height=13, w=6),
+        Parameters("amsa", n=16, height=13, w=2),
+    ],
+    ids=key_id,
+)
+def test_estimates_are_within_a_tenth(parameters):
+    count = min(parameters.signatures, 256 if parameters.hash == "aes" else 16)
+    measured = run_simulated(Workload(parameters, count, seed=bytes(16))).summary
+    expected = estimate(parameters, 115200)
+    assert expected.sign_cycles == pytest.approx(measured["sign_cycles"]["mean"], rel=0.1)
+    assert expected.verify_cycles == pytest.approx(measured["verify_cycles"]["mean"], rel=0.1)
+
+
+def test_the_need_narrows_the_list(capsys):
+    keys = answer(capsys, "plan --signatures 5,000 --security 160 --max-signature 1700")["keys"]
+    assert keys
+    for key in keys:
+        assert key["signatures"] >= 5000
+        assert key["security_bits"] >= 160
+        assert key["signature_bytes"] <= 1700
+    slow, fast = (
+        answer(capsys, f"plan --signatures 9 --baud {b}")["keys"][0] for b in (9600, 921600)
+    )
+    assert slow["w"] > fast["w"]
+    assert answer(capsys, "plan --signatures 2000000", code=1) == {"keys": []}

@@ -1,0 +1,40 @@
+"""List the keys that fit the chip and a need, the quickest first.
+
+Cycles and latency are estimates of what bench would measure. SRAM leaves out the stack."""
+
+from __future__ import annotations
+
+import argparse
+
+from leafsign._cli import DONE, NO, _options, _terminal, note
+from leafsign._plan import plan
+
+EXAMPLE = "leafsign plan --signatures 5000 --max-signature 1500 --security 128"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add, positive = parser.add_argument, _options.positive
+    add("--signatures", type=positive, required=True, metavar="N", help="over the key's life")
+    add("--baud", type=positive, default=115200, metavar="B", help="default: 115200")
+    add("--max-signature", type=positive, metavar="BYTES")
+    add("--security", type=int, default=100, metavar="BITS", help="classical; default: 100")
+    _options.add_json_option(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    keys = plan(options.signatures, options.baud, options.max_signature, options.security)
+    if options.json:
+        _terminal.report({"keys": keys}, as_json=True)
+    elif keys:
+        print(f"{'bits':>4} {'bytes':>6} {'ms':>8} {'cycles':>12} {'SRAM':>6}  command")
+        for key in keys:
+            print(
+                "{security_bits:4} {signature_bytes:6} {latency_ms:8.1f} {sign_cycles:12,} "
+                "{sram_bytes:6}  {command}".format(**key)
+            )
+    if not keys:
+        note(
+            "no key on the chip meets this need; it makes at most 1,048,576 signatures, "
+            "so ask for fewer, for less security or allow larger signatures"
+        )
+    return DONE if keys else NO
