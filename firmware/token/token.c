@@ -25,7 +25,7 @@ static bool has_key(void) {
 }
 
 static ls_status command_info(token_request *request) {
-    uint8_t root[LS_MAX_NODE], *out = request->data;
+    uint8_t *out = request->data;
     *out++ = token.status;
     out = platform_describe(out);
     out = ls_put(out, token.layout.workspace_bytes, 2);
@@ -34,6 +34,7 @@ static ls_status command_info(token_request *request) {
         out[i] = ls_schemes[i]->id;
     out += 4;
     if (token.signer.key.layers && token.task != TASK_PROVISIONING) {
+        uint8_t root[LS_MAX_NODE];
         out = ls_put(out, token.signer.next + (token.task == TASK_RESERVED), 4);
         store_read(out, 0, offsetof(key_header, id));
         STORE_READ(root, root);

@@ -26,8 +26,8 @@ static void change_weather(void) {
 static uint32_t live_calmly(void) {
     chip.faults = (chip_faults){0};
     host_provision(0, 0);
-    while (life_step())
-        continue;
+    while (life_step()) {
+    }
     host_erase();
     return secrets_judge_uses(0);
 }

@@ -48,8 +48,8 @@ static void sign_or_refuse(bool may_lose_key) {
     /* Damage beside the record looks like a step that was cut. */
     host.may_skip++;
     flips++;
-    while (tally.signatures < wanted && life_step())
-        continue;
+    while (tally.signatures < wanted && life_step()) {
+    }
     if (host_ask_status() != LS_KEY_DAMAGED)
         return;
     REQUIRE(SURVIVES_CUTS, may_lose_key, "damage to the flash has cost the key");

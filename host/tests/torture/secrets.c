@@ -9,8 +9,8 @@
 #include "promise.h"
 
 /* A use is one AES block with the secret as its key, or as its input if the generator adds. */
-#define PUBLISHED_B 64
-#define PUBLISHED_C 64
+#define LIMIT_OF_B 40
+#define LIMIT_OF_C 8
 
 #define LASTING (ANY_POSITION - 1)
 
@@ -94,7 +94,8 @@ bool secrets_in_eeprom(uint32_t before) {
 
 bool secrets_in_ram(uint32_t before) {
     uint8_t variables[CHIP_VARIABLES];
-    return secrets_in(variables, chip_read_variables(variables), before) ||
+    size_t length = chip_read_variables(variables);
+    return secrets_in(variables, length, before) ||
            secrets_in(chip_workspace, sizeof chip_workspace, before);
 }
 
@@ -123,7 +124,7 @@ uint32_t secrets_judge_uses(uint32_t calm_uses) {
             per_start_up = larger(per_start_up, (s->uses - calm_uses - 1) / s->start_ups + 1);
     }
     calm_uses = calm_uses ? calm_uses : most;
-    REQUIRE(LEAKAGE_IS_BOUNDED, calm_uses <= PUBLISHED_B && per_start_up <= PUBLISHED_C,
+    REQUIRE(LEAKAGE_IS_BOUNDED, calm_uses <= LIMIT_OF_B && per_start_up <= LIMIT_OF_C,
             "B is %u and c is %u", calm_uses, per_start_up);
     secrets_leakage.calm_uses = larger(secrets_leakage.calm_uses, calm_uses);
     secrets_leakage.uses_per_start_up = larger(secrets_leakage.uses_per_start_up, per_start_up);
