@@ -72,8 +72,9 @@ static uint8_t *test_speed(uint8_t *out) {
 
 uint8_t *platform_selftest(uint8_t *out) {
     out = test_speed(out);
-    for (uint8_t i = 0; i < CRC_BYTES; i++)
-        *out++ = BOARD.image_crc[i];
+    /* avr-gcc 5.4 compiles a loop over BOARD.image_crc into reads of the data space. */
+    memcpy_PF(out, IMAGE_END - CRC_BYTES, CRC_BYTES);
+    out += CRC_BYTES;
     *out++ = eeprom_works();
     *out++ = CLK.CTRL;
     *out++ = OSC.STATUS;
