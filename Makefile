@@ -10,7 +10,7 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all binaries demo test lint format flash torture report dist clean
+.PHONY: all binaries demo test lint format flash torture slow report dist clean
 
 include firmware/firmware.mk host/native/native.mk host/sim/sim.mk
 -include host/tests/torture/torture.mk host/tests/fuzz/fuzz.mk host/tests/peers/peers.mk
@@ -58,6 +58,13 @@ flash: all
 torture: all
 	$(MAKE) --no-print-directory torture-portable
 	$(BIN)/pytest -q -n $(JOBS) -m slow hil-tests
+
+slow: all
+	$(BIN)/pytest -q -n $(JOBS) -m slow host/tests --ignore host/tests/test_package.py
+
+report: all
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[report]'
+	$(BIN)/python tools/report $(REPORT_OPTIONS)
 
 clean:
 	rm -rf build dist host/leafsign/_built

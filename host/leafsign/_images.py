@@ -60,7 +60,7 @@ def image_for(parameters: Parameters, software_aes: bool = False) -> str:
 def _read(name: str) -> bytes:
     path = os.path.join(BUILT, name)
     if not os.path.exists(path):
-        raise LeafsignError(f"the firmware image {name} has not been built; run make")
+        raise LeafsignError(f"the firmware image {name} has not been built; run make or reinstall")
     with explained("read", path), open(path, "rb") as file:
         return file.read()
 

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import os
 import zlib
+from collections.abc import Callable, Sequence
 
 from leafsign._errors import ParameterError, TokenError
 from leafsign._images import BAUD_RATES, BOARDS
@@ -194,3 +195,20 @@ class Link:
         if status != Status.OK:
             raise refusal(status)
         return reply
+
+    def run_sequence(
+        self,
+        requests: Sequence[tuple[int, bytes]],
+        progress: Callable[[int, int], None] | None = None,
+    ) -> int:
+        """Starts again if the token loses its place, and returns the last status."""
+        status: int = Status.OK
+        for _ in range(_ATTEMPTS):
+            for done, (command, payload) in enumerate(requests, 1):
+                if status := self.exchange(command, payload)[0]:
+                    break
+                if progress:
+                    progress(done, len(requests))
+            if status != Status.BAD_REQUEST:
+                break
+        return status

@@ -78,7 +78,9 @@ def _load() -> ctypes.CDLL:
     try:
         library = ctypes.CDLL(os.path.join(BUILT, "libleafsign.so"))
     except OSError as error:
-        raise LeafsignError(f"cannot load leafsign's C library; run make ({error})") from None
+        raise LeafsignError(
+            f"cannot load leafsign's C library; run make or reinstall ({error})"
+        ) from None
     for name, (result, *arguments) in _SIGNATURES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments

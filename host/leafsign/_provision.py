@@ -27,8 +27,6 @@ from leafsign._public import PublicKey
 from leafsign._soft_key import ProgressHook, SoftKey
 from leafsign._token import Token
 
-_ATTEMPTS = 3
-
 
 class Guard(NamedTuple):
     """Who may sign."""
@@ -85,20 +83,14 @@ def send_key(
 ) -> KeyRecord:
     """Leaves the key inactive on the token, and returns the receipt that can activate it."""
     ticket = os.urandom(TICKET_BYTES)
-    requests = [(Command.PROVISION, _header(key, public_key, guard, ticket))]
+    requests: list[tuple[int, bytes]] = [
+        (Command.PROVISION, _header(key, public_key, guard, ticket))
+    ]
     requests += [(Command.PUT_NODES, nodes) for nodes in _node_requests(key)]
     requests.append((Command.SEAL, b""))
     token._state = None
-    for _ in range(_ATTEMPTS):
-        for done, (command, payload) in enumerate(requests, 1):
-            status = token._link.exchange(command, payload)[0]
-            if status != Status.OK:
-                break
-            if progress:
-                progress(done, len(requests))
-        # Only a reply to SEAL shows that every write was finished, so without one we start again.
-        if status != Status.BAD_REQUEST:
-            break
+    # Only a reply to SEAL shows that every write was finished, so without one it all starts again.
+    status = token._link.run_sequence(requests, progress)
     state = token._refresh()
     if status != Status.OK or state.status != Status.INACTIVE:
         raise refusal(status or Status.WRITE_FAILED)

@@ -24,15 +24,16 @@ def _damaged_slots(token: Token, slots: int) -> list[int]:
     return damaged
 
 
-def _send_with_proof(token: Token, tree: Tree, node: int) -> None:
-    """`node` is named as in firmware/core/node.h."""
+def _proof(tree: Tree, node: int) -> list[tuple[int, bytes]]:
+    """The requests that show a node, named as in firmware/core/node.h, to lead to the root."""
     span = node & -node
     number = ((2 << tree.shape.height) + node) // (2 * span)
-    token._link.request(Command.PROVE, u32(node) + tree.node(number))
+    requests: list[tuple[int, bytes]] = [(Command.PROVE, u32(node) + tree.node(number))]
     siblings, count = tree.siblings(number), (MAX_PAYLOAD - 4) // tree.shape.node_bytes
     for start in range(0, max(1, len(siblings)), count):
         reached = node & -(2 * span << start) | span << start
-        token._link.request(Command.CLIMB, u32(reached) + b"".join(siblings[start : start + count]))
+        requests.append((Command.CLIMB, u32(reached) + b"".join(siblings[start : start + count])))
+    return requests
 
 
 def repair(token: Token, tree_path: StrPath, progress: ProgressHook | None) -> int:
@@ -51,7 +52,8 @@ def repair(token: Token, tree_path: StrPath, progress: ProgressHook | None) -> i
         if wants_pool == b"\1":
             nodes += shape_only.pool_nodes(state.key.next_index)
     for done, node in enumerate(nodes, 1):
-        _send_with_proof(token, file.top, node)
+        if status := token._link.run_sequence(_proof(file.top, node)):
+            raise refusal(status)
         if progress:
             progress(done, len(nodes))
     status, _ = token._guarded(Command.END_REPAIR, index, work=_REBUILD_SECONDS)

@@ -287,7 +287,7 @@ def test_repairing(line, tmp_path, mishap):
         def repair():
             rig.token.repair(tmp_path / "key.tree")
 
-        # A step of a proof cannot be repeated, so after a lost reply the repair starts again.
+        # A token that was reset, or has already finished, is no longer in the repair.
         if not attempt(line, mishap, repair, may_fail=(reset_before, lose_reply)):
             repair()
         assert line.chip.read("flash") == fresh

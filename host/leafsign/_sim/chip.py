@@ -159,7 +159,9 @@ class Chip:
                 arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
         except OSError as error:
-            raise SimulatorError(f"cannot start {_PROGRAM}: {error.strerror}; run make") from None
+            raise SimulatorError(
+                f"cannot start {_PROGRAM}: {error.strerror}; run make or reinstall"
+            ) from None
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         outcome, message = self._exchange(b"")

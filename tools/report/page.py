@@ -1,0 +1,224 @@
+"""The text and tables of docs/performance.md."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from runs import TRAVERSAL_RUNS
+
+Readings = dict[str, Any]
+
+# The row, its run, and the paper's cycles to sign and to verify.
+_COMPARED = (
+    ("`mjh160`, `balanced`, H = 10", "balanced 2", 1_334_000, 352_000),
+    ("`mjh256`, `balanced`, H = 10", "mjh256 balanced", 2_077_000, 589_000),
+    ("`mjh160`, `bds`, H = 10", "bds 2", 2_262_000, 352_000),
+    ("`mjh256`, `bds`, H = 10", "mjh256 bds", 3_520_000, 589_000),
+    ("`mmo128`, `bds`, H = 16", "mmo128", 5_792_000, 384_000),
+    ("The same with AES in software", "mmo128 software", 19_680_000, 1_360_000),
+)
+_STORED = (
+    ("`mjh160`, H = 10", "stored 2"),
+    ("`mjh256`, H = 10", "mjh256 stored"),
+    ("`mjh160`, H = 16", "stored 16"),
+    ("`mjh160`, H = 20", "stored 20"),
+)
+_SHA = (
+    ("`lms`, W4", "lms"),
+    ("`lms`, W4, n = 24", "lms n24"),
+    ("`lms`, W8", "lms w8"),
+    ("`lms`, W4, heights 10,10", "hss"),
+    ("`amsa`", "amsa"),
+    ("`amsa`, no randomiser, `gateway`", "amsa paper"),
+    ("The same with n = 20", "amsa n20"),
+    ("`amsa --hash aes`, `gateway`", "amsa aes"),
+)
+_TABLE_2 = {
+    2: ("3,586; 8", "1,921; 4"),
+    4: ("2,946; 6", "1,697; 3"),
+    6: ("2,018; 4", "1,257; 2"),
+}
+
+
+def _table(head: str, rows: Iterable[Iterable[object]]) -> str:
+    def cell(value: object) -> str:
+        return f"{value:,.0f}" if isinstance(value, int | float) else str(value)
+
+    lines = [f"| {' | '.join(map(cell, row))} |" for row in rows]
+    return "\n".join([f"| {head} |", "|---" + "|---:" * head.count("|") + "|", *lines])
+
+
+def _means(run: Readings, *names: str) -> list[float]:
+    return [run[name]["mean"] for name in names]
+
+
+def _papers(readings: Readings) -> str:
+    rows = []
+    for label, name, sign, verify in _COMPARED:
+        ours = _means(readings[name], "sign_cycles", "verify_cycles")
+        gains = [f"{paper / mine:.2f}" for paper, mine in zip((sign, verify), ours, strict=True)]
+        rows.append(
+            [
+                label,
+                readings[name]["signatures"],
+                ours[0],
+                sign,
+                gains[0],
+                ours[1],
+                verify,
+                gains[1],
+            ]
+        )
+    return _table("Key, w = 2 | Signatures | Sign | Paper | Gain | Verify | Paper | Gain", rows)
+
+
+def _costs(readings: Readings, runs: Iterable[tuple[str, str]]) -> str:
+    rows = (
+        [
+            label,
+            run["signatures"],
+            *_means(run, "sign_cycles"),
+            run["sign_cycles"]["max"],
+            *_means(run, "sign_aes_blocks", "overhead_cycles"),
+            run["sram_bytes"],
+            run["flash_bytes"],
+        ]
+        for label, name in runs
+        for run in [readings[name]]
+    )
+    return _table("Key | Signatures | Sign | Worst | AES blocks | Overhead | SRAM | Image", rows)
+
+
+def _traversal_label(name: str, k: int) -> str:
+    return f"`{name}`" + (f", k = {k}" if name == "fractal" else "")
+
+
+def _leaf_counts(readings: Readings) -> str:
+    def counted(name: str) -> str:
+        return "{total:,}; {max_per_leaf}".format(**readings[name]["leaf_computations"])
+
+    rows = (
+        [k, counted(f"bds {k}"), paper[0], counted(f"balanced {k}"), paper[1]]
+        for k, paper in _TABLE_2.items()
+    )
+    return _table("K | `bds` | Paper | `balanced` | Paper", rows)
+
+
+def _leakage(readings: Readings) -> str:
+    rows = (
+        [
+            _traversal_label(name, k),
+            readings[f"{name} {k}"]["leakage"]["paper_bound"],
+            readings[f"{name} {k}"]["leakage"]["max_uses_of_a_secret"],
+            readings[f"{name} {k} cuts"]["leakage"]["max_uses_of_a_secret"],
+        ]
+        for name, k in TRAVERSAL_RUNS
+    )
+    return _table("Traversal | Paper's bound | No cuts | A cut after every signature", rows)
+
+
+def _sha(readings: Readings) -> str:
+    rows = (
+        [
+            label,
+            run["signatures"],
+            *_means(run, "sign_cycles", "verify_cycles", "latency_ms"),
+            run["signature_bytes"],
+            run["wire_ms"] * run["baud"] / 10_000,
+        ]
+        for label, name in _SHA
+        for run in [readings[name]]
+    )
+    return _table(
+        "Key, H = 10 | Signatures | Sign | Verify | ms | Signature | Bytes on the wire", rows
+    )
+
+
+def _latency(readings: Readings) -> str:
+    rows = (
+        [run["baud"], *(f"{ms:.1f}" for ms in (*run["latency_ms"].values(), run["wire_ms"]))]
+        for run in map(readings.get, ("w4 9600", "default", "default fast"))
+    )
+    return _table("Baud | Least ms | Mean ms | Most ms | The line alone", rows)
+
+
+def _profile(readings: Readings) -> str:
+    cycles = readings["balanced 2"]["profile"]["sign_cycles"]
+    total = sum(cycles.values())
+    rows = [[f"`{name}`", count, f"{count / total:.1%}"] for name, count in cycles.items()]
+    return _table("Function | Cycles | Share", rows[:10])
+
+
+def _host(host: Readings) -> str:
+    rows = [
+        [
+            "Key generation, `mjh160`, H = 16, w = 2, one core",
+            f"{host['keygen_ms']:.0f} ms",
+            f"{host['aes_share']:.0%} of the block rate of `openssl speed -evp aes-128-ecb`",
+        ],
+        ["The same on two cores", "", f"{host['two_cores']:.2f} times one core"],
+        [
+            "The same at H = 20",
+            f"{host['peak_mb']:.0f} MB at most",
+            f"{host['growth']:.1f} times as long, for 16 times the leaves",
+        ],
+        [
+            "Key generation, `lms`, H = 10, W4, one core",
+            f"{host['lms_ms']:.0f} ms",
+            f"{host['sha_share']:.0%} of the block rate of `openssl speed -evp sha256`",
+        ],
+        [
+            "`leafsign verify`, start to end",
+            f"{host['verify_ms']:.0f} ms",
+            f"{host['verify_ms'] / host['python_ms']:.1f} times `python -c pass`",
+        ],
+        [
+            "`leafsign bench`, `balanced`, with all its counting",
+            "",
+            f"{host['simulator']:.1f} times as fast as the chip computes",
+        ],
+    ]
+    if peer := host["bouncy_castle"]:
+        ours, ratio = peer["leafsign_us"], peer["ratio"]
+        for name, label in (
+            ("keygen", "key generation"),
+            ("sign", "signing from a key file"),
+            ("verify", "verifying"),
+        ):
+            rows.append(
+                [
+                    f"`lms`, H = 10, W4: {label}",
+                    f"{ours[name]:,.0f} µs",
+                    f"{ratio[name]:.1f} times as fast as Bouncy Castle, warmed up",
+                ]
+            )
+        rows.append(
+            [
+                "The wait for the disk in that signing, counted apart",
+                f"{ours['sign_disk']:,.0f} µs",
+                "",
+            ]
+        )
+    return _table("Work | Here | Beside a peer in the same run", rows).replace("---:", "---")
+
+
+def render(readings: Readings) -> str:
+    balanced = readings["balanced 2"]
+    traversals = [(_traversal_label(name, k), f"{name} {k}") for name, k in TRAVERSAL_RUNS]
+    return Template(Path(__file__).with_name("performance.md").read_text()).substitute(
+        compiler=readings["host"]["compiler"],
+        papers=_papers(readings),
+        stored=_costs(readings, _STORED),
+        traversals=_costs(readings, [*traversals, ("`balanced` with `mjh256`", "mjh256 balanced")]),
+        leaf_counts=_leaf_counts(readings),
+        latency=_latency(readings),
+        leakage=_leakage(readings),
+        sha=_sha(readings),
+        per_block=f"{balanced['sign_cycles']['mean'] / balanced['sign_aes_blocks']['mean']:.0f}",
+        idle=f"{balanced['profile']['aes_idle_share']:.0%}",
+        profile=_profile(readings),
+        processor=readings["host"]["processor"],
+        backend=readings["host"]["backend"],
+        host=_host(readings["host"]),
+    )
