@@ -55,7 +55,7 @@ typedef struct {
 } host_memory;
 
 typedef struct {
-    uint64_t signatures, lost_leaves, repairs, lives;
+    uint64_t signatures, lost_leaves, repairs, lives, refused_announcements;
 } host_tally;
 
 extern host_memory host;
