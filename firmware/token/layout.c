@@ -64,7 +64,8 @@ static ls_status plan_journal(key_layout *layout, const ls_key *key) {
     /* A torn checkpoint and the one that replaces it must both fit beside the pages in use. */
     if (layout->log_pages < 4 * checkpoint)
         return LS_NO_FLASH;
-    layout->longest_log = (uint8_t)(layout->log_pages - 2 * checkpoint);
+    layout->crowded_log = layout->log_pages - checkpoint;
+    layout->longest_log = layout->crowded_log - checkpoint;
     if (layout->longest_log > 4 * checkpoint + 8)
         layout->longest_log = (uint8_t)(4 * checkpoint + 8);
 

@@ -83,10 +83,11 @@ void ring_scan(ring_survey *survey) {
     memset(survey, 0, sizeof *survey);
     oldest = newest = RING_FIRST;
     way_is_clear = false;
-    for (uint8_t page = RING_FIRST; page <= MARK_PAGE; page++) {
+    survey->used_pages = survey->is_marked = kind_of(MARK_PAGE) != PAGE_BLANK;
+    for (uint8_t page = RING_FIRST; in_ring(page); page++) {
         page_kind kind = read_page(bytes, page);
         survey->used_pages += kind != PAGE_BLANK;
-        if (kind != PAGE_VALID || page == MARK_PAGE)
+        if (kind != PAGE_VALID)
             continue;
         uint32_t next = ls_get(bytes + AT_NEXT, 4), log_end = ls_get(bytes + AT_LOG_END, 4);
         if (next > survey->written)

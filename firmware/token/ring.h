@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     uint8_t used_pages; /* with the mark; the ring is settled if its one record is all there is */
     uint8_t records;    /* pages that hold a valid record */
+    bool is_marked;     /* a change other than a step was cut short */
     uint8_t state;
     uint32_t written; /* the highest counter in a record */
     uint32_t next;    /* counting a leaf that may have signed */

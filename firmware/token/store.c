@@ -144,7 +144,8 @@ static ls_status replay_part(const ring_survey *survey) {
     if (!LS_HAS_LAYERS || !ls_signer_starts_tree(&token.signer) ||
         (token.signer.next < survey->written && check_part() == LS_OK))
         return LS_OK;
-    LS_TRY(ring_freeze());
+    if (!survey->is_marked)
+        LS_TRY(ring_freeze());
     return store_certify();
 }
 
@@ -163,17 +164,36 @@ static ls_status replay(const ring_survey *survey, uint8_t rank, uint32_t next) 
     return survey->records > 1 ? ls_signer_prepare(&token.signer) : LS_OK;
 }
 
+/* Cuts during recovery can fill the journal with checkpoints whose records may all be torn. Rather
+ * than overwrite what the oldest record names, take the last checkpoint as it is. */
+static bool takes_last_checkpoint(const ring_survey *survey, ring_record *record) {
+    ring_read(record, 0);
+    uint32_t log_start = record->log_end - record->log_pages;
+    ring_read(record, survey->records - 1);
+    return record->log_end - log_start > token.layout.crowded_log && record->next == survey->next &&
+           replay(survey, survey->records - 1, record->next) == LS_OK;
+}
+
 /* The oldest record comes first: a newer one may name pages that were never finished. */
 static ls_status restore(const ring_survey *survey) {
+    ring_record record;
     ls_index leaves = ls_signer_bottom(&token.signer)->leaves;
     uint32_t next = survey->next < leaves ? survey->next : leaves;
-    ls_status nodes = LS_NODES_DAMAGED;
-    for (uint8_t rank = 0; rank < survey->records && nodes != LS_OK; rank++)
-        if ((nodes = replay(survey, rank, next)) == LS_WRITE_FAILED)
-            return nodes;
-    ls_signer_jump(&token.signer, next);
-    if (survey->used_pages > 1)
-        LS_TRY(commit(survey->state, survey->log_end, nodes == LS_OK));
+    ls_status nodes = LS_OK;
+    if (takes_last_checkpoint(survey, &record)) {
+        LS_TRY(ring_replace(&record));
+    } else {
+        /* An earlier recovery's torn record must not turn up once its pages are written again. */
+        if (survey->is_marked)
+            LS_TRY(ring_freeze());
+        nodes = LS_NODES_DAMAGED;
+        for (uint8_t rank = 0; rank < survey->records && nodes != LS_OK; rank++)
+            if ((nodes = replay(survey, rank, next)) == LS_WRITE_FAILED)
+                return nodes;
+        ls_signer_jump(&token.signer, next);
+        if (survey->used_pages > 1)
+            LS_TRY(commit(survey->state, survey->log_end, nodes == LS_OK));
+    }
     if (survey->state == RECORD_INACTIVE)
         return LS_INACTIVE;
     if (ls_signer_used_up(&token.signer))
