@@ -92,7 +92,7 @@ void host_provision(uint32_t first_leaf, uint8_t options) {
     send_key_until_sealed();
     check_cannot_sign();
     host.may_be_active = true;
-    for (int status; (status = host_ask_status()) != LS_OK;) {
+    for (int status; (status = host_ask_status()) != LS_OK && status != LS_USED_UP;) {
         REQUIRE(SURVIVES_CUTS, status == LS_INACTIVE, "status %d after sealing", status);
         host_request(ACTIVATE, host.ticket, sizeof host.ticket);
     }
