@@ -11,10 +11,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from leafsign import Parameters
-from leafsign._bench import Workload, run_simulated
+from leafsign import Parameters, Token, generate_key
 from leafsign._keygen import new_soft_key
 from leafsign._native import core
+from leafsign._sim.chip import TICKS_PER_SECOND, Chip
+from leafsign._sim.meter import WAIT
+from leafsign._sim.port import SimPort
 
 _ROUNDS = 5
 # A leaf's generator, chains and hash, and its share of the inner nodes.
@@ -64,13 +66,15 @@ def _commands(folder: str) -> dict[str, float]:
     return {"peak_mb": kilobytes / 1000, "verify_ms": 1000 * verify, "python_ms": 1000 * python}
 
 
-def _simulator_speed() -> float:
-    """Beside the real chip, which is charged only for signing and verifying."""
-    workload = Workload(Parameters("mjh160", w=2, traversal="balanced"))
-    began = time.perf_counter()
-    summary = run_simulated(workload).summary
-    cycles = 1024 * (summary["sign_cycles"]["mean"] + summary["verify_cycles"]["mean"])
-    return float(cycles / 32e6 / (time.perf_counter() - began))
+def _simulator_speed(folder: str) -> dict[str, float]:
+    """Seconds of the chip's life, and of its work without the waits, for one of ours."""
+    with Token(SimPort(chip := Chip())) as token:
+        generate_key(f"{folder}/sim", Parameters("mjh160", w=2, traversal="balanced"), token=token)
+        before = chip.counters()
+        seconds = _best(lambda: [token.sign(b"") for _ in range(1024)], 1) * TICKS_PER_SECOND
+        after = chip.counters()
+    work = sum(after.phase_cycles[:WAIT]) - sum(before.phase_cycles[:WAIT])
+    return {"simulator": (after.now - before.now) / seconds, "simulator_at_work": work / seconds}
 
 
 def _bouncy_castle(root: Path) -> Any:
@@ -85,7 +89,7 @@ def measure(root: Path) -> dict[str, Any]:
     one_core = _keygen_seconds(mjh160, 1)
     lms = _keygen_seconds(Parameters("lms"), 1)
     with tempfile.TemporaryDirectory() as folder:
-        commands = _commands(folder)
+        commands = _commands(folder) | _simulator_speed(folder)
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return {
         "processor": f"{models[0] if models else os.uname().machine}, {os.cpu_count()} cores",
@@ -97,7 +101,6 @@ def measure(root: Path) -> dict[str, Any]:
         "growth": _keygen_seconds(Parameters("mjh160", height=20, w=2), 1, 2) / one_core,
         "lms_ms": 1000 * lms,
         "sha_share": 64 * _LMS_BLOCKS / lms / _openssl_bytes_per_second("sha256"),
-        "simulator": _simulator_speed(),
         "bouncy_castle": _bouncy_castle(root),
         **commands,
     }

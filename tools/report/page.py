@@ -174,9 +174,10 @@ def _host(host: Readings) -> str:
             f"{host['verify_ms'] / host['python_ms']:.1f} times `python -c pass`",
         ],
         [
-            "`leafsign bench`, `balanced`, with all its counting",
+            "The simulator, signing with `balanced`",
             "",
-            f"{host['simulator']:.1f} times as fast as the chip computes",
+            f"{host['simulator']:.0f} times as fast as the chip; {host['simulator_at_work']:.1f} "
+            "times without the chip's waits",
         ],
     ]
     if peer := host["bouncy_castle"]:

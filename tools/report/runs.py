@@ -63,7 +63,7 @@ def measure(name: str) -> tuple[str, dict[str, Any]]:
     run = RUNS[name]
     seed = bytes(run.parameters._seed_bytes)
     workload = Workload(run.parameters, run.signatures, run.baud, run.software_aes, seed)
-    result = run_simulated(workload, profile=True, restart_every=run.restart_every)
+    result = run_simulated(workload, profile=name == "balanced 2", restart_every=run.restart_every)
     series = {}
     if result.summary["signatures"] == run.parameters.signatures == 1024:
         leaves = [result.leaf_computations.get(leaf, 0) for leaf in range(1024)]
