@@ -7,7 +7,7 @@ NATIVE_BUILD ?= build/native
 NATIVE_EXTRA_FLAGS ?=
 
 NATIVE_MAKEFILE := host/native/native.mk
-NATIVE_MACHINE := $(shell $(CC) -dumpmachine)
+NATIVE_MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 NATIVE_CFLAGS := -std=c11 -O2 -g -Wall -Wextra -Werror -pthread -fPIC -fno-semantic-interposition \
 	-Ifirmware/core -Ihost/native
 NATIVE_LDFLAGS := -shared -pthread
