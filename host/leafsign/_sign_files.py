@@ -74,7 +74,8 @@ class SigningJob:
         for path, name in zip(paths, outputs, strict=True):
             if name != STANDARD:
                 _refuse_to_overwrite(name, [path, *other_inputs])
-            self._open(name).close()
+            if output is None:  # A lone output is opened before its leaf is spent in any case.
+                self._open(name).close()
         return outputs
 
     def sign(self, path: str, output: str, announce: bool) -> int:
