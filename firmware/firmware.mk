@@ -1,35 +1,46 @@
 # The firmware images. Paths are relative to the repository's root.
 #
-# An image serves one family of schemes, with every traversal. For each, the host gets the raw
-# flash (NAME.bin) and the symbols that its profiler and its counters use (NAME.symbols).
+# An image serves one family of schemes, with every traversal. Only mjh-balanced has a single one:
+# it is the system of Eisenbarth et al., as small as we can make it. For each image the host gets the
+# raw flash (NAME.bin) and the symbols that its profiler and its counters use (NAME.symbols).
 
+PYTHON ?= python3
 IMAGE_DIR ?= host/leafsign/_built
 IMAGE_BUILD ?= build/avr
-IMAGE_NAMES := mjh mmo128 mmo128-software lms amsa amsa-aes
+IMAGE_NAMES := mjh mjh-balanced mmo128 mmo128-software lms amsa amsa-aes
 
+# One partition gives outline.py one file to work on, and -fno-builtin leaves copies to memory.S.
+# The options of the last two lines each make the image smaller.
 AVR_CC := avr-gcc -mmcu=atxmega128a1
-AVR_CFLAGS := -std=gnu11 -Os -Wall -Wextra -Werror -flto -mrelax -mcall-prologues -mstrict-X \
-	-fshort-enums -fno-move-loop-invariants -fno-tree-pre -fno-inline -fno-builtin \
-	-ffunction-sections -fdata-sections -DF_CPU=32000000UL -DLS_TOKEN \
-	-Ifirmware/core -Ifirmware/token -Ifirmware/xmega
+AVR_CFLAGS := -std=gnu11 -Os -Wall -Wextra -Werror -DF_CPU=32000000UL -DLS_TOKEN \
+	-Ifirmware/core -Ifirmware/token -Ifirmware/xmega \
+	-flto -flto-partition=one -fno-builtin -fshort-enums -ffunction-sections -fdata-sections \
+	-mrelax -mcall-prologues -mstrict-X -fira-algorithm=priority -fno-inline-small-functions \
+	-fno-move-loop-invariants -fno-tree-pre -fno-tree-dominator-opts -fno-forward-propagate
 
 PORTABLE_KERNELS := $(addprefix firmware/core/,aes_cipher.c aes_kernels.c sha256_kernels.c)
-IMAGE_SOURCES := $(filter-out $(PORTABLE_KERNELS),$(wildcard firmware/*/*.c)) \
-	$(addprefix firmware/xmega/,boot.S memory.S sha256.S)
+IMAGE_C := $(filter-out $(PORTABLE_KERNELS),$(wildcard firmware/*/*.c))
+IMAGE_ASSEMBLY := $(addprefix firmware/xmega/,boot.S crc32_loop.S memory.S sha256.S)
 ENGINE := firmware/xmega/aes_engine.S
 
 # A call of an AES kernel costs about as much as a block, so those get long chunks. Beside SHA-256
 # it is nothing, and short ones leave the stack to the kernel.
-AES_CHUNKS := -DLS_CHUNK_CHAINS=32 -DLS_CHUNK_BYTES=512 -DLS_LEAF_BYTES=256
-SHA_CHUNKS := -DLS_LEAF_BYTES=64
+AES := -DLS_SEED_ROOM=16 -DLS_CHUNK_CHAINS=32 -DLS_CHUNK_BYTES=512 -DLS_FINISH_CHAINS=68
+SHA := -DLS_LEAF_BYTES=64 $(ENGINE)
+MJH := $(AES) '-DLS_SCHEMES=&ls_mjh256,&ls_mjh160' -DLS_SCHEME_FAMILY=ls_mjh256 -DLS_KEY_LAYERS=1
+MMO := $(AES) -DLS_SCHEME_FAMILY=ls_mmo128 -DLS_KEY_LAYERS=1
 
-IMAGE_mjh := '-DLS_SCHEMES=&ls_mjh256,&ls_mjh160' -DLS_SCHEME_FAMILY=ls_mjh256 -DLS_KEY_LAYERS=1 $(AES_CHUNKS) $(ENGINE)
-IMAGE_mmo128 := -DLS_SCHEME_FAMILY=ls_mmo128 -DLS_KEY_LAYERS=1 $(AES_CHUNKS) $(ENGINE)
-IMAGE_mmo128-software := -DLS_SCHEME_FAMILY=ls_mmo128 -DLS_KEY_LAYERS=1 -DSOFTWARE_AES=1 $(AES_CHUNKS) \
-	firmware/xmega/aes_software.S $(IMAGE_BUILD)/weak_aes_kernels.o
-IMAGE_lms := -DLS_SCHEME_FAMILY=ls_lms $(SHA_CHUNKS) $(ENGINE)
-IMAGE_amsa := -DLS_SCHEME_FAMILY=ls_amsa $(SHA_CHUNKS) $(ENGINE)
-IMAGE_amsa-aes := -DLS_SCHEME_FAMILY=ls_amsa_aes $(AES_CHUNKS) $(ENGINE)
+# host/tests/test_images.py holds each STACK_BYTES above the deepest stack that the code can reach.
+IMAGE_mjh := $(MJH) -DLS_LEAF_BYTES=256 -DSTACK_BYTES=912 $(ENGINE)
+IMAGE_mjh-balanced := $(MJH) -DLS_TRAVERSAL=ls_balanced -DLS_LEAF_BYTES=128 -DLS_LEAF_IN_HASH \
+	-DSTACK_BYTES=864 $(ENGINE)
+IMAGE_mmo128 := $(MMO) -DSTACK_BYTES=1184 $(ENGINE)
+IMAGE_mmo128-software := $(MMO) -DSOFTWARE_AES=1 -DSTACK_BYTES=1184 \
+	firmware/xmega/aes_software.S ../weak_aes_kernels.o
+IMAGE_lms := $(SHA) -DLS_SCHEME_FAMILY=ls_lms -DSTACK_BYTES=1408
+IMAGE_amsa := $(SHA) -DLS_SCHEME_FAMILY=ls_amsa -DSTACK_BYTES=1408
+IMAGE_amsa-aes := $(AES) -DLS_SCHEME_FAMILY=ls_amsa_aes -DLS_LEAF_BYTES=256 -DSTACK_BYTES=1152 \
+	$(ENGINE)
 
 IMAGES := $(foreach name,$(IMAGE_NAMES),$(IMAGE_DIR)/$(name).bin $(IMAGE_DIR)/$(name).symbols)
 
@@ -40,9 +51,18 @@ $(IMAGE_BUILD)/weak_aes_kernels.o: firmware/core/aes_kernels.c $(wildcard firmwa
 	@mkdir -p $(@D)
 	$(AVR_CC) $(AVR_CFLAGS) -fno-lto -include aes_software_weak.h -c $< -o $@
 
+# The functions that outline.py leaves alone, since the time goes there.
+HOT := command_verify_signature take_siblings next_digits compress ls_hash_update ls_hash_end \
+	ls_ots_chunk_within ls_ots_sign ls_ots_finish ls_ots_leaf ls_pool_find put_byte platform_sleep
+
+# The first link is only for the whole program's assembly, which it leaves in its working directory.
 $(IMAGE_BUILD)/%.elf: $(wildcard firmware/*/*) firmware/firmware.mk $(IMAGE_BUILD)/weak_aes_kernels.o
-	$(AVR_CC) $(AVR_CFLAGS) $(IMAGE_SOURCES) $(IMAGE_$*) \
-		-Wl,--gc-sections,-T,firmware/xmega/boot.ld -o $@
+	@mkdir -p $(@D)/$* && ln -sfn "$(CURDIR)/firmware" $(@D)/$*/firmware
+	cd $(@D)/$* && $(AVR_CC) $(AVR_CFLAGS) $(IMAGE_C) $(IMAGE_ASSEMBLY) $(IMAGE_$*) \
+		-Wl,--gc-sections,--defsym=__boot_size=0 -save-temps -o whole
+	$(PYTHON) firmware/xmega/outline.py $(HOT) < $(@D)/$*/whole.ltrans0.s > $(@D)/$*/outlined.s
+	cd $(@D)/$* && $(AVR_CC) $(AVR_CFLAGS) outlined.s $(IMAGE_ASSEMBLY) $(IMAGE_$*) \
+		-Wl,--gc-sections,-T,firmware/xmega/boot.ld -o ../$*.elf
 
 $(IMAGE_DIR)/%.bin: $(IMAGE_BUILD)/%.elf
 	@mkdir -p $(@D)

@@ -12,6 +12,11 @@
 #define LS_ID_BYTES 16
 #define LS_MAX_LAYERS 8
 
+/* The room for a seed in RAM. A build whose schemes all have a generator needs only 16 bytes. */
+#ifndef LS_SEED_ROOM
+#define LS_SEED_ROOM LS_MAX_SEED
+#endif
+
 /* Counts the leaves and nodes of a whole key. The token's EEPROM allows 2^20 leaves at most. */
 #ifdef LS_TOKEN
 #ifdef __AVR__
@@ -32,11 +37,14 @@ typedef uint64_t ls_index;
 /* Lets the compiler drop the code for layers from an image whose schemes have none. */
 #define LS_HAS_LAYERS (LS_KEY_LAYERS > 1)
 
-/* For what is smaller than a call, or folds to a constant. The images inline nothing else. */
+/* LS_INLINE is for what is smaller than a call, or folds to a constant. LS_OWN_FRAME keeps a
+ * function's buffers out of its caller's frame, where they would deepen all other calls. */
 #ifdef __GNUC__
 #define LS_INLINE static inline __attribute__((always_inline))
+#define LS_OWN_FRAME __attribute__((noinline))
 #else
 #define LS_INLINE static inline
+#define LS_OWN_FRAME
 #endif
 
 /* Keeps a table out of the token's SRAM. */

@@ -5,17 +5,20 @@
 
 #define LENGTH_BYTES 8
 
-const ls_hash_kind ls_mjh = {ls_aes_mjh, LS_AES_BLOCK, true, "leafsign/mjh-L/1leafsign/mjh-R/1"};
-const ls_hash_kind ls_mdc2 = {ls_aes_mdc2, LS_AES_BLOCK, true, "RRRRRRRRRRRRRRRR%%%%%%%%%%%%%%%%"};
-const ls_hash_kind ls_mmo = {ls_aes_mmo, LS_AES_BLOCK, false, LS_AES_CHAIN_KEY};
-const ls_hash_kind ls_sha256 = {ls_sha256_compress, LS_SHA256_BLOCK, true, LS_SHA256_INITIAL};
+const ls_hash_kind ls_mjh = {ls_aes_mjh, LS_AES_BLOCK, 32, true,
+                             "leafsign/mjh-L/1leafsign/mjh-R/1"};
+const ls_hash_kind ls_mdc2 = {ls_aes_mdc2, LS_AES_BLOCK, 32, true,
+                              "RRRRRRRRRRRRRRRR%%%%%%%%%%%%%%%%"};
+const ls_hash_kind ls_mmo = {ls_aes_mmo, LS_AES_BLOCK, 16, false, LS_AES_CHAIN_KEY};
+const ls_hash_kind ls_sha256 = {ls_sha256_compress, LS_SHA256_BLOCK, 32, true, LS_SHA256_INITIAL};
 
-LS_INLINE void compress(ls_hash *hash, const uint8_t *blocks, size_t length) {
-    const ls_hash_kind *kind = hash->kind;
-    length /= LS_AES_BLOCK;
-    if (kind->block_bytes != LS_AES_BLOCK)
-        length /= LS_SHA256_BLOCK / LS_AES_BLOCK;
-    kind->compress(hash->state, blocks, length);
+LS_INLINE size_t block_count(const ls_hash *hash, size_t length) {
+    return hash->kind->block_bytes == LS_AES_BLOCK ? length / LS_AES_BLOCK
+                                                   : length / LS_SHA256_BLOCK;
+}
+
+static void compress(ls_hash *hash, const uint8_t *blocks, size_t length) {
+    hash->kind->compress(hash->state, blocks, block_count(hash, length));
 }
 
 static void take_blocks(ls_hash *hash, const uint8_t *blocks, size_t length) {
@@ -23,10 +26,6 @@ static void take_blocks(ls_hash *hash, const uint8_t *blocks, size_t length) {
     if ((hash->length_low += (uint32_t)length) < (uint32_t)length)
         hash->length_high++;
     compress(hash, blocks, length);
-}
-
-static void compress_buffer(ls_hash *hash, uint8_t length) {
-    compress(hash, hash->buffer, length);
 }
 
 void ls_hash_begin(ls_hash *hash, const ls_hash_kind *kind) {
@@ -53,7 +52,7 @@ static void update_past_buffer(ls_hash *hash, const uint8_t *data, size_t length
 /* Short inputs gather, since each call of a kernel has a fixed cost. */
 void ls_hash_update(ls_hash *hash, const uint8_t *data, size_t length) {
     uint8_t used = hash->buffered;
-    if (length >= (uint8_t)(LS_HASH_BUFFER - used)) {
+    if (length > (uint8_t)(LS_HASH_BUFFER - used)) {
         update_past_buffer(hash, data, length);
     } else if (length) {
         hash->buffered = (uint8_t)(used + length);
@@ -63,41 +62,43 @@ void ls_hash_update(ls_hash *hash, const uint8_t *data, size_t length) {
 
 static void pad(ls_hash *hash) {
     const uint8_t tail = hash->buffered;
-    uint8_t used = tail + 1;
+    uint8_t used = tail + 1,
+            end = (uint8_t)(((tail + LENGTH_BYTES) | (hash->kind->block_bytes - 1)) + 1);
+    memset(hash->buffer + used, 0, sizeof hash->buffer - used);
     hash->buffer[tail] = 0x80;
-    if (used > LS_HASH_BUFFER - LENGTH_BYTES) {
-        memset(hash->buffer + used, 0, (uint8_t)(LS_HASH_BUFFER - used));
-        compress_buffer(hash, LS_HASH_BUFFER);
-        used = 0;
+    if (end > sizeof hash->buffer) {
+        compress(hash, hash->buffer, LS_HASH_BUFFER);
+        hash->buffer[0] = hash->buffer[LS_HASH_BUFFER];
+        memset(hash->buffer + 1, 0, LS_HASH_BUFFER - 1);
+        end = LS_HASH_BUFFER;
     }
-    hash->buffered = (uint8_t)(((used + LENGTH_BYTES - 1) | (hash->kind->block_bytes - 1)) + 1);
-    memset(hash->buffer + used, 0, (uint8_t)(hash->buffered - used));
+    hash->buffered = end;
 
-    /* The length in bits, a byte at a time and only as far as it goes. */
-    uint8_t *out = hash->buffer + hash->buffered;
-    uint32_t low = hash->length_low | tail, high = hash->length_high;
-    uint8_t carry = 0;
-    do {
-        uint16_t bits = (uint16_t)((uint8_t)low * 8u);
-        *--out = (uint8_t)bits | carry;
-        carry = (uint8_t)(bits >> 8);
-        low = low >> 8 | high << 24;
-        high >>= 8;
-    } while (carry || low || high);
+    uint32_t low = hash->length_low + tail, high = hash->length_high + (low < tail);
+    ls_put(hash->buffer + end - 4, low << 3, 4);
+    if (high || low >= UINT32_C(1) << 29)
+        ls_put(hash->buffer + end - 8, high << 3 | low >> 29, 4);
 }
 
 void ls_hash_end(ls_hash *hash, uint8_t *out, uint8_t length) {
     if (hash->kind->padded)
         pad(hash);
     if (hash->buffered)
-        compress_buffer(hash, hash->buffered);
+        compress(hash, hash->buffer, hash->buffered);
     memcpy(out, hash->state, length);
 }
 
-void ls_hash_repeat(ls_hash *hash, const uint8_t *other, uint8_t length, bool other_first) {
+void ls_hash_repeat(ls_hash *hash, const uint8_t *siblings, uint8_t count, uint8_t length,
+                    uint8_t sides) {
+    const ls_hash_kind *kind = hash->kind;
+    const uint8_t blocks = (uint8_t)block_count(hash, hash->buffered);
     uint8_t *first = hash->buffer, *second = first + length;
-    memcpy(other_first ? first : second, other, length);
-    memcpy(other_first ? second : first, hash->state, length);
-    memcpy(hash->state, hash->kind->initial, sizeof hash->state);
-    compress_buffer(hash, hash->buffered);
+    do {
+        memcpy(sides & 1 ? first : second, siblings, length);
+        memcpy(sides & 1 ? second : first, hash->state, length);
+        memcpy(hash->state, kind->initial, kind->state_bytes);
+        kind->compress(hash->state, first, blocks);
+        siblings += length;
+        sides >>= 1;
+    } while (--count);
 }

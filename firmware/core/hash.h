@@ -9,7 +9,8 @@
 typedef struct {
     void (*compress)(uint8_t *state, const uint8_t *blocks, size_t count);
     uint8_t block_bytes; /* that of AES or of SHA-256 */
-    bool padded;         /* if not, the input must be whole blocks */
+    uint8_t state_bytes;
+    bool padded; /* if not, the input must be whole blocks */
     uint8_t initial[32];
 } ls_hash_kind;
 
@@ -21,7 +22,7 @@ typedef struct {
     uint32_t length_low,
         length_high; /* bytes before the buffer; 64-bit arithmetic is slow on AVR */
     uint8_t state[32];
-    uint8_t buffer[LS_HASH_BUFFER];
+    uint8_t buffer[LS_HASH_BUFFER + 16]; /* room for an AES block of padding */
 } ls_hash;
 
 void ls_hash_begin(ls_hash *hash, const ls_hash_kind *kind);
@@ -36,8 +37,9 @@ LS_INLINE bool ls_hash_can_repeat(const ls_hash *hash, uint8_t length) {
     return hash->buffered >= 2 * length;
 }
 
-/* If so, this is a quick way to hash the result and `other` likewise. The new result is the start
- * of hash->state. */
-void ls_hash_repeat(ls_hash *hash, const uint8_t *other, uint8_t length, bool other_first);
+/* If so, this is a quick way up a path: it hashes the result likewise with each of 1 to 8 siblings,
+ * which comes first if its bit of `sides` is set. The last result is the start of hash->state. */
+void ls_hash_repeat(ls_hash *hash, const uint8_t *siblings, uint8_t count, uint8_t length,
+                    uint8_t sides);
 
 #endif

@@ -14,14 +14,14 @@ static bool init_layer(ls_key *key, uint8_t layer, const uint8_t *parameters) {
     plan->traversal = ls_traversal_find(parameters[2]);
     plan->k = parameters[3];
     plan->row = layer > 0;
-    if (plan->traversal == NULL || !ls_tree_shape(tree))
+    if (!ls_tree_shape(tree))
         return false;
     /* Upper layers sign too seldom for another traversal to gain anything. */
     plan->upper = LS_HAS_LAYERS && layer + 1 < key->layers;
-    if (plan->upper && plan->traversal->has_path)
+    if (plan->upper && ls_plan_traversal(plan)->has_path)
         plan->traversal = &ls_stored;
     key->total_height += tree->height;
-    return plan->traversal->plan(plan);
+    return ls_plan_traversal(plan)->plan(plan);
 }
 
 ls_status ls_key_init(ls_key *key, const uint8_t *parameters) {
@@ -35,13 +35,17 @@ ls_status ls_key_init(ls_key *key, const uint8_t *parameters) {
         return LS_BAD_PARAMETERS;
     if (key->layers > LS_KEY_LAYERS)
         return LS_TOO_MANY_LAYERS;
-    for (uint8_t layer = 0; layer < key->layers; layer++)
+    if (ls_traversal_find(parameters[2]) == NULL)
+        return parameters[2] && parameters[2] <= LS_TRAVERSAL_IDS ? LS_WRONG_IMAGE
+                                                                  : LS_BAD_PARAMETERS;
+    for (uint8_t layer = 0; layer < ls_key_layers(key); layer++)
         if (!init_layer(key, layer, parameters))
             return LS_BAD_PARAMETERS;
     if (key->total_height >
         (ls_key_scheme(key)->has_generator ? LS_MAX_GENERATOR_HEIGHT : LS_MAX_TOTAL_HEIGHT))
         return LS_BAD_PARAMETERS;
-    return key->layers <= 2 || key->plans[0].traversal->has_path ? LS_OK : LS_BAD_PARAMETERS;
+    return key->layers <= 2 || ls_plan_traversal(&key->plans[0])->has_path ? LS_OK
+                                                                           : LS_BAD_PARAMETERS;
 }
 
 uint8_t ls_key_height_below(const ls_key *key, uint8_t layer) {
@@ -76,35 +80,40 @@ void ls_seed_walk(ls_seed *seed, ls_index position) {
     }
 }
 
-static void locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tree,
-                   ls_chains *chains) {
-    uint8_t id[LS_ID_BYTES];
-    const ls_tree *shape = &key->trees[layer];
-    if (!LS_HAS_LAYERS || layer == 0) {
-        *tree = *shape;
-        memcpy(chains->seed, key->seed, sizeof chains->seed);
-        chains->leaf = (uint32_t)leaf;
-        return;
-    }
-    locate(key, layer - 1, leaf >> shape->height, tree, chains);
-    ls_tree_family(tree)->descend(id, chains, shape->value_bytes);
-    *tree = *shape;
-    memcpy(tree->id, id, sizeof id);
-    chains->leaf = (uint32_t)(leaf & (ls_pow2(shape->height) - 1));
+static void locate_in_top(const ls_key *key, ls_index leaf, ls_chains *chains) {
+    chains->tree = key->trees;
+    chains->chain = 0;
+    chains->leaf = (uint32_t)leaf;
+    memcpy(chains->seed, key->seed, sizeof chains->seed);
 }
 
 void ls_key_locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tree,
                    ls_chains *chains) {
+    uint8_t id[LS_ID_BYTES], below = 0;
+    for (uint8_t i = layer; i; i--)
+        below += key->trees[i].height;
+    locate_in_top(key, leaf >> below, chains);
+    *tree = key->trees[0];
     chains->tree = tree;
-    chains->chain = 0;
-    locate(key, layer, leaf, tree, chains);
+    for (const ls_tree *shape = key->trees + 1; LS_HAS_LAYERS && layer--; shape++) {
+        ls_tree_family(tree)->descend(id, chains, shape->value_bytes);
+        *tree = *shape;
+        memcpy(tree->id, id, sizeof id);
+        below -= shape->height;
+        chains->leaf = (uint32_t)(leaf >> below & (ls_pow2(shape->height) - 1));
+    }
 }
 
 void ls_key_open_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *seed,
                       ls_leaf_key *out, uint8_t *randomiser) {
     ls_chains *chains = &out->ots.chains;
     const ls_scheme *scheme = ls_key_scheme(key);
+#if LS_HAS_LAYERS
     ls_key_locate(key, layer, leaf, &out->tree, chains);
+#else
+    (void)layer;
+    locate_in_top(key, leaf, chains);
+#endif
     if (scheme->has_generator) {
         ls_aes_generate(chains->seed, seed->bytes, 1);
         seed->position++;
@@ -114,23 +123,36 @@ void ls_key_open_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *
         scheme->randomiser(randomiser ? randomiser : out->ots.digest, chains);
 }
 
-void ls_key_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *seed, uint8_t *value) {
+LS_OWN_FRAME void ls_key_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *seed,
+                              uint8_t *value) {
     ls_leaf_key one_time;
     ls_key_open_leaf(key, layer, leaf, seed, &one_time, NULL);
     ls_ots_leaf(&one_time.ots, value, NULL);
     ls_wipe(&one_time, sizeof one_time);
 }
 
+static LS_OWN_FRAME void find_tree(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tree) {
+    ls_chains chains;
+    ls_key_locate(key, layer, leaf, tree, &chains);
+    ls_wipe(&chains, sizeof chains);
+}
+
 void ls_key_parent(const ls_key *key, uint8_t layer, ls_node parent, uint8_t *value,
                    const uint8_t *left, const uint8_t *right) {
-    ls_tree tree;
-    ls_chains chains;
-    ls_key_locate(key, layer, ls_node_start(parent), &tree, &chains);
-    uint32_t number = ls_tree_leaf_number(&tree, chains.leaf);
-    ls_wipe(&chains, sizeof chains);
-    for (; !(parent & 1); parent /= 2)
-        number /= 2;
-    ls_tree_parent(value, &tree, number, left, right);
+    ls_tree lower;
+    const ls_tree *tree = key->trees;
+    uint32_t number = 0;
+    if (LS_HAS_LAYERS && layer) {
+        find_tree(key, layer, ls_node_start(parent), &lower);
+        tree = &lower;
+    }
+    if (!ls_key_scheme(key)->plain) {
+        uint32_t first_leaf = ls_tree_leaf_number(tree, 0);
+        number = first_leaf | ((uint32_t)ls_node_start(parent) & (first_leaf - 1));
+        for (; !(parent & 1); parent /= 2)
+            number /= 2;
+    }
+    ls_tree_parent(value, tree, number, left, right);
 }
 
 uint8_t *ls_key_write_public(uint8_t *out, const ls_key *key, const uint8_t *root) {
@@ -141,7 +163,7 @@ uint8_t *ls_key_write_public(uint8_t *out, const ls_key *key, const uint8_t *roo
 uint16_t ls_key_part_bytes(const ls_key *key, uint8_t layer) {
     const ls_tree *tree = &key->trees[layer];
     uint16_t bytes = ls_tree_bytes_before_path(tree);
-    if (key->plans[layer].traversal->has_path)
+    if (ls_plan_traversal(&key->plans[layer])->has_path)
         bytes += ls_tree_path_bytes(tree);
     if (LS_HAS_LAYERS && layer + 1 < key->layers)
         bytes += ls_tree_key_bytes(tree + 1);

@@ -20,7 +20,7 @@ typedef struct {
     uint8_t total_height;
     ls_tree trees[LS_KEY_LAYERS]; /* only the top tree's id is set */
     ls_plan plans[LS_KEY_LAYERS];
-    uint8_t seed[LS_MAX_SEED]; /* for schemes without a generator */
+    uint8_t seed[LS_SEED_ROOM]; /* for schemes without a generator */
 } ls_key;
 
 /* A seed of the generator, which runs through the leaves of all layers in their order of use. */
@@ -34,6 +34,10 @@ ls_status ls_key_init(ls_key *key, const uint8_t *parameters);
 
 LS_INLINE const ls_scheme *ls_key_scheme(const ls_key *key) {
     return ls_tree_family(key->trees);
+}
+
+LS_INLINE uint8_t ls_key_layers(const ls_key *key) {
+    return LS_HAS_LAYERS ? key->layers : 1;
 }
 
 /* The heights of the layers under this one, added up. */
@@ -53,8 +57,10 @@ void ls_key_locate(const ls_key *key, uint8_t layer, ls_index leaf, ls_tree *tre
 
 /* One leaf's one-time key. It points into itself, and must be wiped. */
 typedef struct {
-    ls_tree tree;
     ls_ots ots;
+#if LS_HAS_LAYERS
+    ls_tree tree; /* without layers, the key's own serves */
+#endif
 } ls_leaf_key;
 
 /* With a generator, `seed` must be at the leaf's position, and moves on by one. `randomiser`

@@ -11,13 +11,13 @@ uint8_t ls_lanes_seed_count(const ls_key *key, uint8_t number) {
     const ls_plan *plan = &key->plans[number];
     if (!ls_key_scheme(key)->has_generator)
         return 0;
-    bool has_scouts = plan->traversal->skips_leaves && plan->lanes > FIRST_SCOUTED_LEVEL;
+    bool has_scouts = ls_plan_traversal(plan)->skips_leaves && plan->lanes > FIRST_SCOUTED_LEVEL;
     return has_scouts ? (uint8_t)(2 * plan->lanes - FIRST_SCOUTED_LEVEL) : plan->lanes;
 }
 
 /* Starts from the nearest seed that is known, to use each seed as seldom as we can. */
 static ls_status seek(const ls_layer *layer, ls_seed *seed, ls_index leaf) {
-    ls_index position = ls_key_leaf_position(layer->key, layer->number, leaf);
+    ls_index position = ls_key_leaf_position(layer->key, ls_layer_number(layer), leaf);
     if (position < layer->present->position)
         return LS_NODES_DAMAGED;
     if (position && seed->position == position)
@@ -34,12 +34,12 @@ static ls_status seek(const ls_layer *layer, ls_seed *seed, ls_index leaf) {
 ls_status ls_lanes_leaf(const ls_layer *layer, ls_index leaf, ls_seed *seed, uint8_t *value) {
     if (ls_key_scheme(layer->key)->has_generator)
         LS_TRY(seek(layer, seed, leaf));
-    ls_key_leaf(layer->key, layer->number, leaf, seed, value);
+    ls_key_leaf(layer->key, ls_layer_number(layer), leaf, seed, value);
     return LS_OK;
 }
 
 ls_node ls_lanes_job(const ls_layer *layer, const ls_lane *lane) {
-    ls_node job = layer->plan->traversal->job(layer->plan, lane->span, layer->index);
+    ls_node job = ls_plan_traversal(layer->plan)->job(layer->plan, lane->span, layer->index);
     return job < 2 * layer->leaves ? job : LS_NO_NODE;
 }
 
@@ -75,7 +75,7 @@ static ls_status post_leaf(ls_layer *layer, ls_index leaf, const uint8_t *value)
 }
 
 static bool is_held(const ls_layer *layer, ls_node node) {
-    return layer->plan->traversal->holds(layer->plan, node, layer->index);
+    return ls_plan_traversal(layer->plan)->holds(layer->plan, node, layer->index);
 }
 
 static ls_status keep_if_held(ls_layer *layer, ls_node node, const uint8_t *value) {
@@ -96,36 +96,43 @@ static ls_status deliver(ls_layer *layer, ls_node node, uint8_t *value) {
         if (left == NULL)
             return LS_OK;
         node = ls_node_parent(node);
-        ls_key_parent(layer->key, layer->number, node, value, left->value, value);
+        ls_key_parent(layer->key, ls_layer_number(layer), node, value, left->value, value);
         ls_pool_remove(&layer->pool, left);
     }
 }
 
-static ls_status update(ls_layer *layer, ls_lane *lane) {
-    uint8_t value[LS_MAX_NODE], owner = owner_of(layer, lane);
-    ls_index leaf = lane->cursor++;
-    LS_TRY(ls_lanes_leaf(layer, leaf, layer->seed_count ? &layer->seeds[owner - 1] : NULL, value));
-    layer->storage->note_leaf(leaf, layer);
-    if (leaf < layer->first_unsaved)
-        layer->first_unsaved = leaf;
-    if (LS_HAS_LAYERS && !layer->plan->traversal->has_path)
-        LS_TRY(post_leaf(layer, leaf, value));
-    for (ls_node node = ls_node_of_leaf(leaf); node != lane->job;) {
+/* Joins a new leaf to the lane's unfinished nodes, as far up as they go. */
+static LS_OWN_FRAME ls_status join(ls_layer *layer, ls_lane *lane, ls_node node, uint8_t *value) {
+    uint8_t right[LS_MAX_NODE], owner = owner_of(layer, lane);
+    while (node != lane->job) {
         if (!ls_node_is_right(node))
             return ls_pool_add(&layer->pool, node, owner, value);
         ls_entry *left = ls_pool_find(&layer->pool, ls_node_sibling(node), owner);
         if (left == NULL)
             return LS_NODES_DAMAGED;
-        uint8_t right[LS_MAX_NODE];
         memcpy(right, value, sizeof right);
-        ls_key_parent(layer->key, layer->number, ls_node_parent(node), value, left->value, right);
+        ls_key_parent(layer->key, ls_layer_number(layer), ls_node_parent(node), value, left->value,
+                      right);
         ls_pool_remove(&layer->pool, left);
         if (lane->cursor == ls_node_end(lane->job))
             LS_TRY(keep_if_held(layer, node, right));
         node = ls_node_parent(node);
     }
     lane->busy = false;
-    return deliver(layer, lane->job, value);
+    return deliver(layer, node, value);
+}
+
+static ls_status update(ls_layer *layer, ls_lane *lane) {
+    uint8_t value[LS_MAX_NODE];
+    ls_index leaf = lane->cursor++;
+    ls_seed *seed = layer->seed_count ? &layer->seeds[owner_of(layer, lane) - 1] : NULL;
+    LS_TRY(ls_lanes_leaf(layer, leaf, seed, value));
+    layer->storage->note_leaf(leaf, layer);
+    if (leaf < layer->first_unsaved)
+        layer->first_unsaved = leaf;
+    if (LS_HAS_LAYERS && !ls_plan_traversal(layer->plan)->has_path)
+        LS_TRY(post_leaf(layer, leaf, value));
+    return join(layer, lane, ls_node_of_leaf(leaf), value);
 }
 
 ls_status ls_lanes_turn(ls_layer *layer) {

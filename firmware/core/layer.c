@@ -6,11 +6,11 @@
 #define MAX_DEPTH 5
 
 uint32_t ls_layer_capacity(const ls_plan *plan) {
-    if (!plan->traversal->has_path)
+    if (!ls_plan_traversal(plan)->has_path)
         return plan->lane_nodes;
     /* A path node for each level, and at every second level the sibling that it waits to join. */
-    uint8_t levels = plan->shelf_right_only ? plan->height : plan->shelf_level;
-    return levels ? plan->lane_nodes + levels + (levels + 1u) / 2 + 1u + plan->row : 0;
+    uint8_t levels = ls_plan_traversal(plan)->shelf_right_only ? plan->height : plan->shelf_level;
+    return levels ? plan->lane_nodes + levels + (levels + 1u) / 2 + 1u + ls_plan_is_row(plan) : 0;
 }
 
 uint32_t ls_layer_memory(const ls_key *key, uint8_t number) {
@@ -24,7 +24,9 @@ uint32_t ls_shelf_slots(const ls_plan *plan) {
     uint32_t lowest = UINT32_C(1) << (plan->height - plan->shelf_level);
     if (LS_HAS_LAYERS && plan->shelf_gap)
         return lowest + (lowest >> plan->shelf_gap) - 1;
-    return lowest == 1 ? 0 : plan->shelf_right_only ? lowest - 1 : 2 * lowest - 1;
+    return lowest == 1                                 ? 0
+           : ls_plan_traversal(plan)->shelf_right_only ? lowest - 1
+                                                       : 2 * lowest - 1;
 }
 
 void ls_layer_init(ls_layer *layer, const ls_key *key, uint8_t number, const ls_seed *present,
@@ -59,7 +61,7 @@ bool ls_layer_shelf_slot(const ls_layer *layer, ls_node node, uint32_t *slot) {
     const ls_plan *plan = layer->plan;
     if ((node & (layer->shelf_span - 1)) || plan->shelf_level == plan->height)
         return false;
-    if (plan->shelf_right_only) {
+    if (ls_plan_traversal(plan)->shelf_right_only) {
         if (!ls_node_is_right(node))
             return false;
         node = ls_node_parent(node) / 2;
@@ -94,7 +96,7 @@ static bool has_started(const ls_layer *layer, ls_node node) {
 }
 
 static bool is_held(const ls_layer *layer, ls_node node) {
-    return layer->plan->traversal->holds(layer->plan, node, layer->index);
+    return ls_plan_traversal(layer->plan)->holds(layer->plan, node, layer->index);
 }
 
 /* A left node above the present leaf is hashed from its children once that leaf is past it. */
@@ -103,15 +105,16 @@ static bool comes_later(const ls_layer *layer, ls_node node) {
     if (span == 1 || span >= layer->tree_span || ls_node_is_right(node) ||
         ls_node_end(node) <= layer->index)
         return false;
-    return layer->plan->shelf_right_only || ls_tier_floor(layer->plan, span, &subtree) != span;
+    return ls_plan_traversal(layer->plan)->shelf_right_only ||
+           ls_tier_floor(layer->plan, span, &subtree) != span;
 }
 
 bool ls_layer_wants(const ls_layer *layer, ls_node node) {
     uint32_t slot;
     ls_index span = ls_node_span(node);
-    bool has_path = layer->plan->traversal->has_path;
+    bool has_path = ls_plan_traversal(layer->plan)->has_path;
     if (span == layer->tree_span)
-        return layer->plan->row && ls_node_start(node) == layer->index;
+        return ls_plan_is_row(layer->plan) && ls_node_start(node) == layer->index;
     if (!has_path || !has_pool(layer) || ls_layer_shelf_slot(layer, node, &slot))
         return false;
     if (ls_node_sibling(node) == ls_node_over(layer->index, span))
@@ -187,12 +190,13 @@ static ls_status derive(const ls_layer *layer, ls_node node, uint8_t *value, uin
     if ((node & 1) || depth == 0)
         return LS_NODES_DAMAGED;
     ls_node child = ls_node_left_child(node);
+    /* cppcheck-suppress legacyUninitvar ; only its address is taken */
     for (uint8_t *out = value; out; out = out == value ? right : NULL) {
         ls_status status = look_up(layer, child, out);
         LS_TRY(status == LS_INVALID ? derive(layer, child, out, depth - 1) : status);
         child = ls_node_sibling(child);
     }
-    ls_key_parent(layer->key, layer->number, node, value, value, right);
+    ls_key_parent(layer->key, ls_layer_number(layer), node, value, value, right);
     return LS_OK;
 }
 
@@ -221,11 +225,12 @@ static void sweep(ls_layer *layer) {
 }
 
 /* The new left node comes first, while its children are there; then they make room. */
-static ls_status renew_path(ls_layer *layer) {
+static LS_OWN_FRAME ls_status renew_path(ls_layer *layer) {
     uint8_t value[LS_MAX_NODE];
     ls_index changed = ls_node_span(layer->index);
-    bool has_path = layer->plan->traversal->has_path;
-    ls_index pooled = layer->plan->shelf_right_only ? layer->tree_span : layer->shelf_span;
+    bool has_path = ls_plan_traversal(layer->plan)->has_path;
+    ls_index pooled =
+        ls_plan_traversal(layer->plan)->shelf_right_only ? layer->tree_span : layer->shelf_span;
     if (has_path && changed < pooled)
         LS_TRY(obtain(layer, path_node(layer, changed), value));
     sweep(layer);
@@ -252,7 +257,7 @@ ls_status ls_layer_path(ls_layer *layer, uint8_t *out) {
     return LS_OK;
 }
 
-ls_status ls_layer_root(ls_layer *layer, uint8_t *root) {
+LS_OWN_FRAME ls_status ls_layer_root(ls_layer *layer, uint8_t *root) {
     uint8_t sibling[LS_MAX_NODE];
     ls_node top = ls_node_over(layer->index, layer->tree_span);
     ls_node node = ls_node_of_leaf(layer->index);
@@ -267,13 +272,13 @@ ls_status ls_layer_root(ls_layer *layer, uint8_t *root) {
     while (node != top) {
         LS_TRY(obtain(layer, ls_node_sibling(node), sibling));
         node = ls_node_parent(node);
-        ls_key_parent(layer->key, layer->number, node, root, root, sibling);
+        ls_key_parent(layer->key, ls_layer_number(layer), node, root, root, sibling);
     }
     return ls_pool_add(&layer->pool, top, LS_KEPT, root);
 }
 
 bool ls_layer_lacks_leaf(const ls_layer *layer) {
-    return layer->plan->shelf_right_only && !(layer->index & 1) &&
+    return ls_plan_traversal(layer->plan)->shelf_right_only && !(layer->index & 1) &&
            !ls_pool_find(&layer->pool, ls_node_of_leaf(layer->index), LS_KEPT);
 }
 
@@ -304,7 +309,7 @@ ls_status ls_layer_rebuild(ls_layer *layer, ls_index first_leaf, uint8_t *stack)
                 break;
             node = ls_node_parent(node);
             stack -= n;
-            ls_key_parent(layer->key, layer->number, node, stack, stack, stack + n);
+            ls_key_parent(layer->key, ls_layer_number(layer), node, stack, stack, stack + n);
         }
     }
     ls_wipe(&seed, sizeof seed);

@@ -16,7 +16,7 @@
 typedef struct ls_layer ls_layer;
 
 /* Where a signer keeps what does not fit in its pools. */
-typedef struct {
+typedef LS_ROM struct {
     ls_status (*read_shelf)(const ls_layer *layer, uint32_t slot, uint8_t *value);
     /* An upper layer's part of all signatures under its leaf layer->index. */
     ls_status (*store_part)(const ls_layer *layer, const uint8_t *part, uint16_t length);
@@ -47,6 +47,10 @@ struct ls_layer {
     ls_index index;         /* the leaf whose path is ready */
     ls_index first_unsaved; /* the lowest leaf in any unsaved node, or LS_NO_LEAF */
 };
+
+LS_INLINE uint8_t ls_layer_number(const ls_layer *layer) {
+    return LS_HAS_LAYERS ? layer->number : 0;
+}
 
 uint32_t ls_layer_capacity(const ls_plan *plan);
 uint32_t ls_layer_memory(const ls_key *key, uint8_t number);

@@ -13,8 +13,11 @@ void ls_pool_init(ls_pool *pool, uint8_t *memory, size_t capacity, uint8_t node_
 }
 
 ls_entry *ls_pool_find(const ls_pool *pool, ls_node node, uint8_t owner) {
-    LS_POOL_EACH (entry, pool) {
-        if (entry->node == node && entry->owner == owner)
+    const uint8_t stride = pool->stride;
+    for (uint8_t *at = pool->first; at != pool->end; at += stride) {
+        ls_entry *entry = (ls_entry *)(void *)at;
+        /* The node's first byte, which AVR compares at once, rules out nearly all. */
+        if (*at == *(const uint8_t *)&node && entry->node == node && entry->owner == owner)
             return entry;
     }
     return NULL;

@@ -38,7 +38,7 @@ typedef struct {
     const ls_tree *tree;
     uint32_t leaf;
     uint16_t chain;
-    uint8_t seed[LS_MAX_SEED];
+    uint8_t seed[LS_SEED_ROOM];
 } ls_chains;
 
 struct ls_scheme {
@@ -76,7 +76,7 @@ struct ls_scheme {
 extern const ls_scheme ls_mjh256, ls_mjh160, ls_mmo128, ls_lms, ls_amsa, ls_amsa_aes;
 
 /* The schemes of this build, ending in NULL. */
-extern const ls_scheme *const ls_schemes[];
+extern const ls_scheme *const LS_ROM ls_schemes[];
 
 const ls_scheme *ls_scheme_find(uint8_t id);
 

@@ -28,15 +28,17 @@ static bool uses_aes(const ls_tree *tree) {
 static void shorten_checksum(ls_tree *tree) {
     uint16_t largest = (uint16_t)(tree->message_chains * (tree->checksum_base - 1u));
     uint8_t digits = (uint8_t)(tree->chains - tree->message_chains - 1);
-    for (uint16_t base = tree->checksum_base; base <= 256; base++) {
-        uint16_t rest = largest;
-        for (uint8_t i = 0; i < digits; i++)
-            rest /= base;
-        if (rest == 0) {
-            tree->checksum_base = base;
-            tree->chains--;
-            return;
-        }
+    uint16_t too_small = 0;
+    for (uint8_t step = 128; step; step /= 2) {
+        uint32_t values = 1;
+        for (uint8_t i = 0; i < digits && values <= largest; i++)
+            values *= too_small + step;
+        if (values <= largest)
+            too_small += step;
+    }
+    if (digits > 1 || largest < 256) {
+        tree->checksum_base = too_small + 1;
+        tree->chains--;
     }
 }
 

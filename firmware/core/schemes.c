@@ -7,10 +7,10 @@
 #define LS_SCHEMES &ls_mjh256, &ls_mjh160, &ls_mmo128, &ls_lms, &ls_amsa, &ls_amsa_aes
 #endif
 
-const ls_scheme *const ls_schemes[] = {LS_SCHEMES, NULL};
+const ls_scheme *const LS_ROM ls_schemes[] = {LS_SCHEMES, NULL};
 
 const ls_scheme *ls_scheme_find(uint8_t id) {
-    const ls_scheme *const *scheme = ls_schemes;
+    const ls_scheme *const LS_ROM *scheme = ls_schemes;
     while (*scheme && (*scheme)->id != id)
         scheme++;
     return *scheme;

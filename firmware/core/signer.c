@@ -2,13 +2,13 @@
 
 uint32_t ls_signer_memory(const ls_key *key) {
     uint32_t bytes = 0;
-    for (uint8_t layer = 0; layer < key->layers; layer++)
+    for (uint8_t layer = 0; layer < ls_key_layers(key); layer++)
         bytes += ls_layer_memory(key, layer);
     return bytes;
 }
 
 void ls_signer_init(ls_signer *signer, const ls_storage *storage, uint8_t *memory) {
-    for (uint8_t layer = 0; layer < signer->key.layers; layer++) {
+    for (uint8_t layer = 0; layer < ls_key_layers(&signer->key); layer++) {
         ls_layer_init(&signer->layers[layer], &signer->key, layer, &signer->seed, storage, memory);
         memory += ls_layer_memory(&signer->key, layer);
     }
@@ -51,25 +51,26 @@ ls_status ls_signer_prepare(ls_signer *signer) {
 
 static ls_status open_layer(const ls_signer *signer, ls_layer *layer, ls_signing *signing,
                             uint8_t *out) {
-    const ls_tree *shape = &signer->key.trees[layer->number];
+    const ls_tree *shape = &signer->key.trees[ls_layer_number(layer)];
     uint8_t *path = out + ls_tree_bytes_before_path(shape);
-    if (layer->plan->traversal->has_path)
+    if (ls_plan_traversal(layer->plan)->has_path)
         LS_TRY(ls_layer_path(layer, path));
     ls_tree_write_joint(path - ls_tree_joint_bytes(shape), shape);
     signing->following = signer->seed;
-    if (LS_HAS_LAYERS && layer->plan->row && shape->scheme->has_generator)
+    if (ls_plan_is_row(layer->plan) && ls_tree_family(shape)->has_generator)
         ls_seed_walk(&signing->following,
-                     ls_key_leaf_position(&signer->key, layer->number, layer->index));
+                     ls_key_leaf_position(&signer->key, ls_layer_number(layer), layer->index));
     signing->out = out;
     signing->ready = ls_tree_head_bytes(shape);
-    ls_key_open_leaf(&signer->key, layer->number, layer->index, &signing->following,
+    ls_key_open_leaf(&signer->key, ls_layer_number(layer), layer->index, &signing->following,
                      &signing->one_time, out + signing->ready);
     signing->ready += ls_tree_randomiser_bytes(shape);
     ls_tree_write_head(out, shape, signing->one_time.ots.chains.leaf);
     return LS_OK;
 }
 
-static ls_status certify_under(ls_signer *signer, ls_layer *upper, uint8_t *buffer) {
+#if LS_HAS_LAYERS
+static LS_OWN_FRAME ls_status certify_under(ls_signer *signer, ls_layer *upper, uint8_t *buffer) {
     ls_signing signing;
     ls_layer *lower = upper + 1;
     uint8_t root[LS_MAX_NODE];
@@ -99,6 +100,7 @@ ls_status ls_signer_certify(ls_signer *signer, uint8_t *buffer) {
     }
     return LS_OK;
 }
+#endif
 
 ls_status ls_signer_open(ls_signer *signer, ls_signing *signing, uint8_t *out) {
     if (ls_signer_used_up(signer))
@@ -107,7 +109,7 @@ ls_status ls_signer_open(ls_signer *signer, ls_signing *signing, uint8_t *out) {
     return open_layer(signer, ls_signer_bottom(signer), signing, out);
 }
 
-void ls_signing_message(ls_signing *signing, const uint8_t *message, size_t length) {
+LS_OWN_FRAME void ls_signing_message(ls_signing *signing, const uint8_t *message, size_t length) {
     ls_hash hash;
     ls_ots *ots = &signing->one_time.ots;
     const ls_tree *tree = ots->chains.tree;

@@ -27,8 +27,8 @@ uint32_t ls_signer_memory(const ls_key *key);
 void ls_signer_init(ls_signer *signer, const ls_storage *storage, uint8_t *memory);
 void ls_signer_set_position(ls_signer *signer, ls_index next, const uint8_t *seed);
 
-static inline ls_layer *ls_signer_bottom(ls_signer *signer) {
-    return &signer->layers[LS_HAS_LAYERS ? signer->key.layers - 1 : 0];
+LS_INLINE ls_layer *ls_signer_bottom(ls_signer *signer) {
+    return &signer->layers[ls_key_layers(&signer->key) - 1];
 }
 
 bool ls_signer_used_up(ls_signer *signer);

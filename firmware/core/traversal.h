@@ -16,7 +16,7 @@
 /* For a gateway, the leaves of new trees are stored in groups that fit a flash page. */
 #define LS_LEAF_GROUP 15
 
-typedef struct ls_traversal ls_traversal;
+typedef LS_ROM struct ls_traversal ls_traversal;
 
 typedef struct {
     /* Given. */
@@ -27,9 +27,8 @@ typedef struct {
     bool upper; /* it signs the trees of another layer */
 
     /* Chosen by the traversal. */
-    uint8_t shelf_level;   /* the lowest level on the shelf; `height` for no shelf */
-    bool shelf_right_only; /* left nodes then come from signing */
-    uint8_t shelf_gap; /* levels above the lowest that the shelf leaves out, to be hashed anew */
+    uint8_t shelf_level; /* the lowest level on the shelf; `height` for no shelf */
+    uint8_t shelf_gap;   /* levels above the lowest that the shelf leaves out, to be hashed anew */
     uint8_t lanes;
     uint8_t first_lane_level, lane_levels; /* lane i builds level first + i * lane_levels */
     uint8_t updates;     /* the most leaves that the lanes compute for one signature */
@@ -39,7 +38,8 @@ typedef struct {
 struct ls_traversal {
     uint8_t id;
     bool has_path;
-    bool skips_leaves; /* a lane's jobs are not next to each other */
+    bool shelf_right_only; /* left nodes then come from signing */
+    bool skips_leaves;     /* a lane's jobs are not next to each other */
     bool (*plan)(ls_plan *plan);
 
     /* What the lane that builds nodes of this span is working on while leaf s is the next to
@@ -53,7 +53,26 @@ struct ls_traversal {
 
 extern const ls_traversal ls_stored, ls_bds, ls_balanced, ls_fractal, ls_cache, ls_gateway;
 
+/* The ids run from 1 to this. */
+#define LS_TRAVERSAL_IDS 6
+
+/* NULL if this build lacks it. */
 const ls_traversal *ls_traversal_find(uint8_t id);
+
+/* A build without layers may name a single LS_TRAVERSAL, and the others then drop out. */
+LS_INLINE const ls_traversal *ls_plan_traversal(const ls_plan *plan) {
+#ifdef LS_TRAVERSAL
+    _Static_assert(!LS_HAS_LAYERS, "upper layers have a traversal of their own");
+    (void)plan;
+    return &LS_TRAVERSAL;
+#else
+    return plan->traversal;
+#endif
+}
+
+LS_INLINE bool ls_plan_is_row(const ls_plan *plan) {
+    return LS_HAS_LAYERS && plan->row;
+}
 
 /* For traversals whose lanes each serve a tier of lane_levels levels: the span of the tier's
  * lowest nodes, and of its subtrees, for the tier that has the nodes of this span. */

@@ -5,10 +5,9 @@
 #include "traversal.h"
 
 static bool plan_bds(ls_plan *plan) {
-    if (!plan->row && (plan->k < 2 || plan->k > plan->height))
+    if (!ls_plan_is_row(plan) && (plan->k < 2 || plan->k > plan->height))
         return false;
-    plan->lanes = plan->shelf_level = plan->row ? plan->height : plan->height - plan->k;
-    plan->shelf_right_only = true;
+    plan->lanes = plan->shelf_level = ls_plan_is_row(plan) ? plan->height : plan->height - plan->k;
     plan->lane_levels = 1;
     plan->updates = (uint8_t)((plan->lanes + 1) / 2);
     plan->lane_nodes = 2u * plan->lanes;
@@ -18,7 +17,7 @@ static bool plan_bds(ls_plan *plan) {
 static bool plan_balanced(ls_plan *plan) {
     if (!plan_bds(plan))
         return false;
-    plan->updates = (uint8_t)((plan->lanes + 4 + plan->row) / 4);
+    plan->updates = (uint8_t)((plan->lanes + 4 + ls_plan_is_row(plan)) / 4);
     /* A result's descendants take the place of its unfinished nodes, so few of those add to it. */
     plan->lane_nodes = (uint16_t)(plan->lanes * (plan->lanes + 1) / 2 + plan->lanes / 5);
     return true;
@@ -46,12 +45,14 @@ static bool holds_balanced(const ls_plan *plan, ls_node node, ls_index s) {
 
 const ls_traversal ls_bds = {.id = 2,
                              .has_path = true,
+                             .shelf_right_only = true,
                              .skips_leaves = true,
                              .plan = plan_bds,
                              .job = job,
                              .holds = holds_bds};
 const ls_traversal ls_balanced = {.id = 3,
                                   .has_path = true,
+                                  .shelf_right_only = true,
                                   .skips_leaves = true,
                                   .plan = plan_balanced,
                                   .job = job,

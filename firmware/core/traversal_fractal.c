@@ -6,13 +6,12 @@
 #include "traversal.h"
 
 static bool plan_fractal(ls_plan *plan) {
-    if (plan->k == 0 || (plan->k > plan->height && !plan->row))
+    if (plan->k == 0 || (plan->k > plan->height && !ls_plan_is_row(plan)))
         return false;
     uint8_t tiers = (uint8_t)((plan->height + plan->k - 1) / plan->k);
-    plan->lanes = plan->updates = plan->row ? tiers : tiers - 1;
+    plan->lanes = plan->updates = ls_plan_is_row(plan) ? tiers : tiers - 1;
     plan->lane_levels = plan->k < plan->height ? plan->k : plan->height;
-    plan->shelf_level = plan->row ? plan->height : (uint8_t)(plan->lanes * plan->k);
-    plan->shelf_right_only = true;
+    plan->shelf_level = ls_plan_is_row(plan) ? plan->height : (uint8_t)(plan->lanes * plan->k);
     plan->lane_nodes = ((uint32_t)plan->lanes << plan->lane_levels) + plan->shelf_level;
     return true;
 }
@@ -40,7 +39,15 @@ static bool holds(const ls_plan *plan, ls_node node, ls_index s) {
     return (ls_node_start(node) & (subtree - 1)) && ls_node_end(ls_node_sibling(node)) > built;
 }
 
-const ls_traversal ls_fractal = {
-    .id = 4, .has_path = true, .plan = plan_fractal, .job = job, .holds = holds};
-const ls_traversal ls_cache = {
-    .id = 5, .has_path = true, .plan = plan_cache, .job = job, .holds = holds};
+const ls_traversal ls_fractal = {.id = 4,
+                                 .has_path = true,
+                                 .shelf_right_only = true,
+                                 .plan = plan_fractal,
+                                 .job = job,
+                                 .holds = holds};
+const ls_traversal ls_cache = {.id = 5,
+                               .has_path = true,
+                               .shelf_right_only = true,
+                               .plan = plan_cache,
+                               .job = job,
+                               .holds = holds};

@@ -4,7 +4,7 @@
 
 static bool make_plan(ls_plan *plan) {
     plan->shelf_level = plan->height;
-    if (plan->row) {
+    if (ls_plan_is_row(plan)) {
         plan->lanes = plan->updates = 1;
         plan->first_lane_level = plan->height;
         plan->lane_nodes = plan->height + 3u + LS_LEAF_GROUP;
@@ -18,7 +18,7 @@ static ls_node job(const ls_plan *plan, ls_index span, ls_index s) {
 }
 
 static bool holds(const ls_plan *plan, ls_node node, ls_index s) {
-    return plan->row && node == job(plan, ls_pow2(plan->height), s);
+    return ls_plan_is_row(plan) && node == job(plan, ls_pow2(plan->height), s);
 }
 
 const ls_traversal ls_gateway = {.id = 6, .plan = make_plan, .job = job, .holds = holds};

@@ -6,7 +6,7 @@
 
 static bool make_plan(ls_plan *plan) {
     uint8_t level = plan->height;
-    if (!plan->row) {
+    if (!ls_plan_is_row(plan)) {
         uint16_t room = (uint16_t)(LS_SHELF_BYTES / (plan->node_bytes + LS_SHELF_CHECK));
         for (uint16_t nodes = 3; level && nodes <= room; nodes = 2 * nodes + 1)
             level--;

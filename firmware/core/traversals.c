@@ -1,7 +1,13 @@
 #include "traversal.h"
 
-static const ls_traversal *const traversals[] = {&ls_stored,  &ls_bds,   &ls_balanced,
-                                                 &ls_fractal, &ls_cache, &ls_gateway};
+static const ls_traversal *const LS_ROM traversals[] = {
+#ifdef LS_TRAVERSAL
+    &LS_TRAVERSAL
+#else
+    &ls_stored, &ls_bds,    &ls_balanced, &ls_fractal,
+    &ls_cache,  &ls_gateway
+#endif
+};
 
 const ls_traversal *ls_traversal_find(uint8_t id) {
     for (uint8_t i = 0; i < sizeof traversals / sizeof *traversals; i++)

@@ -71,8 +71,8 @@ void ls_tree_hash_children(ls_hash *hash, const ls_tree *tree, uint32_t number, 
     ls_hash_update(hash, right, tree->node_bytes);
 }
 
-void ls_tree_parent(uint8_t *out, const ls_tree *tree, uint32_t number, const uint8_t *left,
-                    const uint8_t *right) {
+LS_OWN_FRAME void ls_tree_parent(uint8_t *out, const ls_tree *tree, uint32_t number,
+                                 const uint8_t *left, const uint8_t *right) {
     ls_hash hash;
     ls_tree_hash_children(&hash, tree, number, left, right);
     ls_hash_end(&hash, out, tree->node_bytes);

@@ -10,7 +10,7 @@ static void read_id_and_root(ls_tree *tree, uint8_t *root, const uint8_t *in) {
 }
 
 uint8_t ls_read_public_key(ls_tree *top, uint8_t *root, const uint8_t *key, size_t length) {
-    for (const ls_scheme *const *entry = ls_schemes; *entry; entry++) {
+    for (const ls_scheme *const LS_ROM *entry = ls_schemes; *entry; entry++) {
         const ls_scheme *scheme = top->scheme = *entry;
         for (uint8_t layers = 1; layers <= ls_family(scheme)->max_layers; layers++) {
             uint8_t prefix[LS_MAX_PREFIX];
@@ -42,7 +42,7 @@ static void expect_head(ls_verifier *v) {
 }
 
 static void expect_chunk(ls_verifier *v) {
-    v->chunk = ls_ots_chunk(&v->ots);
+    v->chunk = ls_ots_chunk_within(&v->ots, LS_FINISH_CHAINS, sizeof v->buffer);
     if (v->chunk)
         expect(v, LS_FIELD_CHAINS, (unsigned)(v->chunk * v->tree.value_bytes));
     else
@@ -117,6 +117,7 @@ static bool take_joint(ls_verifier *v) {
         return false;
     ls_ots_end_leaf(&v->ots, &v->hash, v->node);
     v->number = ls_tree_leaf_number(&v->tree, v->ots.chains.leaf);
+    v->levels = v->tree.height;
     v->repeats = false;
     expect(v, LS_FIELD_PATH, v->tree.node_bytes);
     return true;
@@ -137,23 +138,24 @@ static bool take_root(ls_verifier *v) {
     return true;
 }
 
-static void climb(ls_verifier *v, const uint8_t *sibling, bool is_right) {
-    ls_tree_hash_children(&v->hash, &v->tree, v->number, is_right ? sibling : v->node,
-                          is_right ? v->node : sibling);
-    ls_hash_end(&v->hash, v->node, v->tree.node_bytes);
-    v->repeats =
-        ls_tree_family(&v->tree)->plain && ls_hash_can_repeat(&v->hash, v->tree.node_bytes);
-}
-
-/* After either way of climbing, the new node is the hash's state. */
-LS_INLINE bool take_sibling(ls_verifier *v, const uint8_t *sibling) {
-    bool is_right = v->number & 1;
+/* Takes at least one of the whole siblings in `data`, and returns their bytes. Either way of
+ * climbing leaves the new node in the hash's state. */
+static uint16_t take_siblings(ls_verifier *v, const uint8_t *data, size_t length) {
+    const uint8_t n = v->tree.node_bytes, sides = (uint8_t)v->number;
+    uint8_t count = 1;
     v->number /= 2;
-    if (ls_tree_family(&v->tree)->plain && v->repeats)
-        ls_hash_repeat(&v->hash, sibling, v->tree.node_bytes, is_right);
-    else
-        climb(v, sibling, is_right);
-    return v->number > 1 || take_root(v);
+    v->levels--;
+    if (ls_tree_family(&v->tree)->plain && v->repeats) {
+        for (; count < 8 && v->levels && (length -= n) >= n; count++, v->levels--)
+            v->number /= 2;
+        ls_hash_repeat(&v->hash, data, count, n, sides);
+    } else {
+        ls_tree_hash_children(&v->hash, &v->tree, v->number, sides & 1 ? data : v->node,
+                              sides & 1 ? v->node : data);
+        ls_hash_end(&v->hash, v->node, n);
+        v->repeats = ls_hash_can_repeat(&v->hash, n);
+    }
+    return count * n;
 }
 
 static bool take_field(ls_verifier *v) {
@@ -162,6 +164,8 @@ static bool take_field(ls_verifier *v) {
         expect_chunk(v);
         return true;
     }
+    if (v->field == LS_FIELD_PATH)
+        return v->levels || take_root(v);
     if (ls_tree_family(&v->tree)->rfc8554_framing && v->field == LS_FIELD_COUNT) {
         expect_head(v);
         return ls_get(v->buffer, 4) == v->layers_left;
@@ -175,24 +179,32 @@ static bool take_field(ls_verifier *v) {
     return v->field == LS_FIELD_HEAD ? take_head(v) : take_joint(v);
 }
 
+/* Returns how many bytes it took. v->filled is 0 if they completed a field. */
+LS_INLINE size_t take_bytes(ls_verifier *v, const uint8_t *data, size_t length) {
+    const uint16_t filled = v->filled, missing = v->wanted - filled;
+    if (length < missing) {
+        v->filled += (uint16_t)length;
+        memcpy(v->buffer + filled, data, length);
+        return length;
+    }
+    if (v->field == LS_FIELD_PATH && filled == 0)
+        return take_siblings(v, data, length);
+    v->filled = 0;
+    memcpy(v->buffer + filled, data, missing);
+    if (v->field == LS_FIELD_PATH)
+        take_siblings(v, v->buffer, v->wanted);
+    return missing;
+}
+
 void ls_verify_signature(ls_verifier *v, const uint8_t *data, size_t length) {
     while (length && ls_verify_wants_signature(v)) {
-        const uint8_t *field = data;
-        size_t taken = (size_t)(v->wanted - v->filled);
-        if (taken > length)
-            taken = length;
-        /* A node of the path that came in one piece is hashed where it is. */
-        if (v->field != LS_FIELD_PATH || taken != v->wanted) {
-            field = v->buffer;
-            memcpy(v->buffer + v->filled, data, taken);
-        }
+        size_t taken = take_bytes(v, data, length);
+        uint32_t following = v->offset += (uint32_t)taken;
+        if (v->filled)
+            return;
         data += taken;
         length -= taken;
-        uint32_t following = v->offset += (uint32_t)taken;
-        if ((v->filled += (uint16_t)taken) != v->wanted)
-            return;
-        v->filled = 0;
-        if (!(v->field == LS_FIELD_PATH ? take_sibling(v, field) : take_field(v)))
+        if (!take_field(v))
             v->field = LS_FIELD_INVALID;
         if (has_layers(v) && v->offset != following)
             return;

@@ -25,8 +25,9 @@ typedef enum {
 typedef struct {
     uint8_t field; /* an ls_field */
     uint8_t layers_left;
-    uint8_t chunk; /* the chains in LS_FIELD_CHAINS */
-    bool repeats;  /* the rest of the path takes ls_hash_repeat */
+    uint8_t chunk;  /* the chains in LS_FIELD_CHAINS */
+    uint8_t levels; /* of the path, still to climb */
+    bool repeats;   /* the rest of the path takes ls_hash_repeat */
     uint16_t wanted, filled;
     uint32_t offset; /* of the next byte wanted */
     uint32_t chains_offset;
@@ -36,7 +37,7 @@ typedef struct {
     uint8_t node[LS_MAX_NODE];
     ls_ots ots;
     ls_hash hash;
-    uint8_t buffer[LS_CHUNK_BYTES];
+    uint8_t buffer[LS_FINISH_BYTES];
 } ls_verifier;
 
 /* Reads a public key file. Returns its number of layers, or 0 if it is none that this build has. */

@@ -3,6 +3,17 @@
 /* Few values are shorter than 16 bytes. */
 #define LEAF_CHAINS (LS_LEAF_BYTES / 16 < LS_CHUNK_CHAINS ? LS_LEAF_BYTES / 16 : LS_CHUNK_CHAINS)
 
+/* A plain scheme hashes nothing before the chains' ends, so the hash's buffer is empty until the
+ * last chunk. A build of such schemes may keep the chunks there, if its memcpy can copy onto the
+ * source. */
+#ifdef LS_LEAF_IN_HASH
+#define LEAF_VALUES_AT offsetof(ls_hash, buffer)
+_Static_assert(LS_LEAF_BYTES > LS_HASH_BUFFER && LS_LEAF_BYTES % LS_HASH_BUFFER == 0,
+               "a chunk would wait in the buffer");
+#else
+#define LEAF_VALUES_AT sizeof(ls_hash)
+#endif
+
 void ls_ots_rewind(ls_ots *ots) {
     const ls_tree *tree = ots->chains.tree;
     ots->chains.chain = 0;
@@ -13,7 +24,7 @@ void ls_ots_rewind(ls_ots *ots) {
     ots->bit_count = (uint8_t)(tree->message_chains * tree->w - 8u * tree->digest_bytes);
 }
 
-static uint8_t chunk(const ls_ots *ots, uint8_t count, size_t room) {
+uint8_t ls_ots_chunk_within(const ls_ots *ots, uint8_t count, size_t room) {
     const ls_tree *tree = ots->chains.tree;
     uint16_t left = tree->chains - ots->chains.chain;
     if (left < count)
@@ -23,26 +34,20 @@ static uint8_t chunk(const ls_ots *ots, uint8_t count, size_t room) {
     return count;
 }
 
-uint8_t ls_ots_chunk(const ls_ots *ots) {
-    return chunk(ots, LS_CHUNK_CHAINS, LS_CHUNK_BYTES);
-}
-
 /* How many of the next `count` chains are the message's. The checksum's may be longer. */
 static uint8_t message_part(const ls_ots *ots, uint8_t count) {
     int16_t left = (int16_t)(ots->chains.tree->message_chains - ots->chains.chain);
     return left >= count ? count : left > 0 ? (uint8_t)left : 0;
 }
 
-/* A chunk's digits; then, LS_CHUNK_CHAINS further on, the steps from each to its chain's end. */
-#define DIGITS_BYTES (2 * LS_CHUNK_CHAINS)
-
-static void message_digits(ls_ots *ots, uint8_t *digits, uint8_t count) {
+static void message_digits(ls_ots *ots, uint8_t *out, uint8_t count, bool to_end) {
     const ls_tree *tree = ots->chains.tree;
-    const uint8_t w = tree->w, largest = tree->largest_digit;
+    const uint8_t w = tree->w, largest = tree->largest_digit, flip = to_end ? largest : 0;
     const uint8_t base = (uint8_t)(largest + 1); /* 0 for w = 8, which leaves no bits over */
+    uint8_t bits = ots->bits;
+    int8_t bit_count = (int8_t)ots->bit_count;
     const uint8_t *next = ots->digest + ots->digest_read;
-    uint8_t bits = ots->bits, bit_count = ots->bit_count;
-    uint16_t checksum = ots->checksum;
+    uint16_t checksum = (uint16_t)(ots->checksum + (uint16_t)count * largest);
     if (tree->checksum_bias)
         checksum += count;
     do {
@@ -52,45 +57,53 @@ static void message_digits(ls_ots *ots, uint8_t *digits, uint8_t count) {
         }
         /* bits << w, but AVR multiplies at once and shifts a bit at a time. */
         uint16_t window = (uint16_t)((uint16_t)bits * base);
-        if (bit_count < w) {
-            window |= (uint16_t)((unsigned)*next++ << (uint8_t)(w - bit_count));
+        bit_count = (int8_t)(bit_count - w);
+        if (bit_count < 0) {
+            window |= (uint16_t)((unsigned)*next++ << (uint8_t)-bit_count);
             bit_count += 8;
         }
-        bit_count -= w;
         bits = (uint8_t)window;
         uint8_t digit = (uint8_t)(window >> 8);
-        checksum += digits[LS_CHUNK_CHAINS] = largest ^ digit;
-        *digits++ = digit;
+        checksum -= digit;
+        *out++ = digit ^ flip;
     } while (--count);
     ots->digest_read = (uint8_t)(next - ots->digest);
     ots->bits = bits;
-    ots->bit_count = bit_count;
+    ots->bit_count = (uint8_t)bit_count;
     ots->checksum = checksum;
 }
 
 /* The first `count` of the checksum's last `left` digits. */
-static void checksum_digits(const ls_ots *ots, uint8_t *digits, uint8_t count, uint8_t left) {
+static void checksum_digits(const ls_ots *ots, uint8_t *out, uint8_t count, uint8_t left,
+                            bool to_end) {
     const ls_tree *tree = ots->chains.tree;
     const uint16_t base = tree->checksum_base;
     uint16_t rest = ots->checksum;
     while (left--) {
         /* Division is slow, and only MinWOTS needs it. */
         uint16_t higher = base == tree->largest_digit + 1u ? rest >> tree->w : rest / base;
-        if (left < count) {
-            digits[left] = (uint8_t)(rest - higher * base);
-            digits[left + LS_CHUNK_CHAINS] = (uint8_t)(base - 1 - digits[left]);
-        }
+        uint8_t digit = (uint8_t)(rest - higher * base);
+        if (left < count)
+            out[left] = to_end ? (uint8_t)(base - 1 - digit) : digit;
         rest = higher;
     }
 }
 
-static void next_digits(ls_ots *ots, uint8_t *digits, uint8_t count) {
+/* The next `count` digits, or with `to_end` the steps from each to its chain's end. */
+static void next_digits(ls_ots *ots, uint8_t *out, uint8_t count, bool to_end) {
     uint8_t part = message_part(ots, count);
     if (part)
-        message_digits(ots, digits, part);
+        message_digits(ots, out, part, to_end);
     if (part != count)
-        checksum_digits(ots, digits + part, count - part,
-                        (uint8_t)(ots->chains.tree->chains - ots->chains.chain - part));
+        checksum_digits(ots, out + part, count - part,
+                        (uint8_t)(ots->chains.tree->chains - ots->chains.chain - part), to_end);
+}
+
+static void chain_ends(const ls_ots *ots, uint8_t *out, uint8_t count) {
+    const ls_tree *tree = ots->chains.tree;
+    memset(out, tree->checksum_base - 1, count);
+    if (tree->checksum_base != tree->largest_digit + 1u)
+        memset(out, tree->largest_digit, message_part(ots, count));
 }
 
 LS_INLINE void advance(ls_ots *ots, uint8_t *values, const uint8_t *from, const uint8_t *steps,
@@ -105,16 +118,29 @@ LS_INLINE void advance_secrets(ls_ots *ots, uint8_t *out, const uint8_t *steps, 
     advance(ots, out, ls_tree_family(ots->chains.tree)->plain ? NULL : start, steps, count);
 }
 
-void ls_ots_sign(ls_ots *ots, uint8_t *out, uint8_t count) {
-    uint8_t digits[DIGITS_BYTES];
-    next_digits(ots, digits, count);
+/* `from` and `steps` are scratch, of `count` bytes. */
+LS_INLINE void advance_to_ends(ls_ots *ots, uint8_t *values, uint8_t *from, uint8_t *steps,
+                               uint8_t count) {
+    next_digits(ots, steps, count, true);
+    if (ls_tree_family(ots->chains.tree)->plain) {
+        from = NULL;
+    } else {
+        chain_ends(ots, from, count);
+        for (uint8_t i = 0; i < count; i++)
+            from[i] -= steps[i];
+    }
+    advance(ots, values, from, steps, count);
+}
+
+LS_OWN_FRAME void ls_ots_sign(ls_ots *ots, uint8_t *out, uint8_t count) {
+    uint8_t digits[LS_CHUNK_CHAINS];
+    next_digits(ots, digits, count, false);
     advance_secrets(ots, out, digits, count);
 }
 
-void ls_ots_finish(ls_ots *ots, ls_hash *leaf_hash, uint8_t *values, uint8_t count) {
-    uint8_t digits[DIGITS_BYTES];
-    next_digits(ots, digits, count);
-    advance(ots, values, digits, digits + LS_CHUNK_CHAINS, count);
+LS_OWN_FRAME void ls_ots_finish(ls_ots *ots, ls_hash *leaf_hash, uint8_t *values, uint8_t count) {
+    uint8_t from[LS_FINISH_CHAINS], steps[LS_FINISH_CHAINS];
+    advance_to_ends(ots, values, from, steps, count);
     ls_hash_update(leaf_hash, values, (size_t)(count * ots->chains.tree->value_bytes));
 }
 
@@ -132,23 +158,24 @@ void ls_ots_end_leaf(const ls_ots *ots, ls_hash *leaf_hash, uint8_t *leaf) {
 
 void ls_ots_leaf(ls_ots *ots, uint8_t *leaf, const uint8_t *signature) {
     const ls_tree *tree = ots->chains.tree;
-    uint8_t steps[LEAF_CHAINS], values[LS_LEAF_BYTES], count;
-    ls_hash hash;
+    union {
+        ls_hash hash;
+        uint8_t bytes[LEAF_VALUES_AT + LS_LEAF_BYTES];
+    } room;
+    uint8_t from[LEAF_CHAINS], steps[LEAF_CHAINS], *values = room.bytes + LEAF_VALUES_AT, count;
     ls_ots_rewind(ots);
-    ls_ots_begin_leaf(ots, &hash);
-    while ((count = chunk(ots, LEAF_CHAINS, LS_LEAF_BYTES)) != 0) {
+    ls_ots_begin_leaf(ots, &room.hash);
+    while ((count = ls_ots_chunk_within(ots, LEAF_CHAINS, LS_LEAF_BYTES)) != 0) {
         size_t length = (size_t)(count * tree->value_bytes);
         if (signature) {
             memcpy(values, signature, length);
             signature += length;
-            ls_ots_finish(ots, &hash, values, count);
+            advance_to_ends(ots, values, from, steps, count);
         } else {
-            memset(steps, tree->checksum_base - 1, count);
-            if (tree->checksum_base != tree->largest_digit + 1u)
-                memset(steps, tree->largest_digit, message_part(ots, count));
+            chain_ends(ots, steps, count);
             advance_secrets(ots, values, steps, count);
-            ls_hash_update(&hash, values, length);
         }
+        ls_hash_update(&room.hash, values, length);
     }
-    ls_ots_end_leaf(ots, &hash, leaf);
+    ls_ots_end_leaf(ots, &room.hash, leaf);
 }

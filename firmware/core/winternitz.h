@@ -12,7 +12,14 @@
 #define LS_CHUNK_BYTES (sizeof(size_t) > 4 ? 512 : 256)
 #endif
 
-/* A whole leaf is computed on the stack, and may take smaller chunks. */
+/* The verifier may take longer chunks; and a whole leaf, which is made on the stack, shorter ones.
+ */
+#ifndef LS_FINISH_CHAINS
+#define LS_FINISH_CHAINS LS_CHUNK_CHAINS
+#define LS_FINISH_BYTES LS_CHUNK_BYTES
+#else
+#define LS_FINISH_BYTES (16 * LS_FINISH_CHAINS)
+#endif
 #ifndef LS_LEAF_BYTES
 #define LS_LEAF_BYTES LS_CHUNK_BYTES
 #endif
@@ -29,8 +36,12 @@ typedef struct {
 /* Goes to the first chain, to sign or finish a signature of ots->digest. */
 void ls_ots_rewind(ls_ots *ots);
 
-/* How many chains the next call may take; 0 after the last. */
-uint8_t ls_ots_chunk(const ls_ots *ots);
+/* How many chains the next call may take, up to `count` and `room` bytes; 0 after the last. */
+uint8_t ls_ots_chunk_within(const ls_ots *ots, uint8_t count, size_t room);
+
+LS_INLINE uint8_t ls_ots_chunk(const ls_ots *ots) {
+    return ls_ots_chunk_within(ots, LS_CHUNK_CHAINS, LS_CHUNK_BYTES);
+}
 
 /* Writes the next `count` values of the signature. */
 void ls_ots_sign(ls_ots *ots, uint8_t *out, uint8_t count);

@@ -13,7 +13,8 @@ ls_status command_read_part(token_request *request) {
     uint16_t length = ls_key_part_bytes(&token.signer.key, 0);
     /* Until the tree's first leaf is spent, a cut would have the upper leaf sign again. */
     ls_index spent = token.signer.next + (token.task == TASK_RESERVED);
-    if (!plan->row || spent == 0 || tree > (ls_index)(spent - 1) >> plan->height || offset > length)
+    if (!ls_plan_is_row(plan) || spent == 0 || tree > (ls_index)(spent - 1) >> plan->height ||
+        offset > length)
         return LS_BAD_REQUEST;
     LS_TRY(nodes_find_part(tree, &address));
     uint8_t piece = length - offset < PIECE ? (uint8_t)(length - offset) : PIECE;
@@ -26,7 +27,7 @@ ls_status command_read_leaves(token_request *request) {
     const ls_layer *layer = ls_signer_bottom(&token.signer);
     ls_index leaf = ls_get(request->data, 4);
     uint8_t n = layer->plan->node_bytes;
-    if (!layer->plan->row || layer->plan->traversal->has_path ||
+    if (!ls_plan_is_row(layer->plan) || ls_plan_traversal(layer->plan)->has_path ||
         (leaf ^ token.signer.next) >= layer->tree_span || leaf >= layer->leaves)
         return LS_BAD_REQUEST;
     do {

@@ -33,14 +33,14 @@ ls_status command_provision(token_request *request) {
         (token.status != LS_INACTIVE || memcmp(root, header->root, sizeof root) != 0))
         return LS_HAS_KEY;
     LS_TRY(check_fit(header->parameters, &layout));
-    if (ls_scheme_find(header->parameters[0])->has_generator) {
+    if (ls_family(ls_scheme_find(header->parameters[0]))->has_generator) {
         memcpy(seed, header->seed, sizeof seed);
         memset(header->seed, 0, sizeof header->seed);
     }
     LS_TRY(store_erase());
     LS_TRY(store_adopt(header));
     ls_layer *bottom = ls_signer_bottom(&token.signer);
-    if (next >= bottom->leaves || (bottom->plan->row && next))
+    if (next >= bottom->leaves || (ls_plan_is_row(bottom->plan) && next))
         return LS_BAD_REQUEST;
     ls_signer_set_position(&token.signer, next, seed);
     ls_layer_reset(bottom, next);

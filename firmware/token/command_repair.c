@@ -31,7 +31,7 @@ ls_status command_repair(token_request *request) {
     proof()->reached = LS_NO_NODE;
     if (pool_is_lost())
         ls_layer_reset(bottom, token.signer.next);
-    request->data[0] = pool_is_lost() && !bottom->plan->row;
+    request->data[0] = pool_is_lost() && !ls_plan_is_row(bottom->plan);
     request->reply_end++;
     return LS_OK;
 }
@@ -94,7 +94,7 @@ ls_status command_end_repair(token_request *request) {
     if (!pool_is_lost())
         return LS_OK;
     token.loaded = false;
-    if (LS_HAS_LAYERS && bottom->plan->row)
+    if (ls_plan_is_row(bottom->plan))
         LS_TRY(start_next_tree(bottom));
     return store_commit(RECORD_ACTIVE);
 }

@@ -17,7 +17,7 @@ static uint8_t *part(void) {
 }
 
 static uint8_t *part_end(void) {
-    return part() + ls_key_part_bytes(&token.signer.key, token.signer.key.layers - 1);
+    return part() + ls_key_part_bytes(&token.signer.key, ls_key_layers(&token.signer.key) - 1);
 }
 
 ls_status check_index(const token_request *request) {
@@ -72,6 +72,11 @@ void sign_abandon(void) {
     settle(retire());
 }
 
+ls_status sign_skip_leaf(void) {
+    LS_TRY(ls_signer_open(&token.signer, &signing, token.workspace));
+    return ls_signer_close(&token.signer, &signing);
+}
+
 static ls_status take_leaf(const token_request *request) {
     if (token.task == TASK_RESERVED) {
         if (check_index(request) == LS_OK)
@@ -111,7 +116,7 @@ static ls_status send_signature(void) {
 
 ls_status command_sign(token_request *request) {
     const uint8_t kind = request->data[4], *data = request->data + 5, length = request->length - 5;
-    const ls_tree *tree = &token.signer.key.trees[ls_signer_bottom(&token.signer)->number];
+    const ls_tree *tree = &token.signer.key.trees[ls_key_layers(&token.signer.key) - 1];
     uint32_t this_request = crc32(0, request->data, request->length);
     if (token.task == TASK_SIGNED && this_request == signed_request) {
         link_begin_reply(token.workspace, LS_OK);

@@ -9,13 +9,12 @@ enum {
     IS_INVALID
 };
 
-static ls_verifier *verifier(void) {
+LS_INLINE ls_verifier *verifier(void) {
     return (ls_verifier *)(void *)token.workspace;
 }
 
 static ls_status report(token_request *request) {
     const ls_verifier *v = verifier();
-    platform_enter(PHASE_OVERHEAD);
     request->data[0] = ls_verify_wants_signature(v)       ? WANTS_SIGNATURE
                        : ls_verify_wants_message(v)       ? WANTS_MESSAGE
                        : ls_verify_is_valid(v, v->offset) ? IS_VALID
@@ -27,6 +26,7 @@ static ls_status report(token_request *request) {
 ls_status command_verify_key(token_request *request) {
     platform_enter(PHASE_VERIFY);
     bool understood = ls_verify_begin(verifier(), request->data, request->length);
+    platform_enter(PHASE_OVERHEAD);
     token.task = understood ? TASK_VERIFYING : TASK_NONE;
     report(request);
     return understood ? LS_OK : LS_WRONG_IMAGE;
@@ -35,8 +35,11 @@ ls_status command_verify_key(token_request *request) {
 ls_status command_verify_signature(token_request *request) {
     /* Any other offset is a repeated request. */
     if (ls_get(request->data, 4) == verifier()->offset) {
+        ls_verifier *v = verifier();
+        const uint8_t *piece = request->data + 4, length = request->length - 4;
         platform_enter(PHASE_VERIFY);
-        ls_verify_signature(verifier(), request->data + 4, request->length - 4u);
+        ls_verify_signature(v, piece, length);
+        platform_enter(PHASE_OVERHEAD);
     }
     return report(request);
 }
@@ -49,5 +52,6 @@ ls_status command_verify_message(token_request *request) {
     if (is_message)
         ls_verify_message(verifier(), data, request->length - 1u);
     ls_verify_message_end(verifier(), is_message ? NULL : data);
+    platform_enter(PHASE_OVERHEAD);
     return report(request);
 }

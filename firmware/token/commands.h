@@ -10,6 +10,9 @@ ls_status command_sign(token_request *request);
 /* Gives up a reserved leaf. */
 void sign_abandon(void);
 
+/* For a recovery: does the next leaf's work in memory, and signs nothing. */
+ls_status sign_skip_leaf(void);
+
 ls_status command_read_part(token_request *request);
 ls_status command_read_leaves(token_request *request);
 

@@ -10,7 +10,7 @@
 static bool last_was_right;
 
 /* CBC-MAC, which is sound because the first block holds the length. */
-static bool mac_is_right(const token_request *request) {
+static LS_OWN_FRAME bool mac_is_right(const token_request *request) {
     uint8_t key[LS_AES_BLOCK], mac[LS_AES_BLOCK] = {request->command, request->length};
     STORE_READ(key, passphrase_key);
     for (uint8_t i = 0; i < request->length; i++) {

@@ -36,7 +36,7 @@ static ls_status load_page(ls_layer *layer, uint32_t number, ls_index next) {
     return LS_OK;
 }
 
-ls_status journal_load(const ring_record *record) {
+LS_OWN_FRAME ls_status journal_load(const ring_record *record) {
     ls_layer *layer = ls_signer_bottom(&token.signer);
     log_end = record->log_end;
     log_pages = record->log_pages;

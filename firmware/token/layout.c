@@ -14,7 +14,7 @@ static uint32_t divide_up(uint32_t dividend, uint16_t divisor) {
 static ls_status plan_sram(key_layout *layout, const ls_key *key) {
     uint16_t room, reply = sizeof(ls_verifier);
     platform_workspace(&room);
-    for (uint8_t layer = 0; layer < key->layers; layer++) {
+    for (uint8_t layer = 0; layer < ls_key_layers(key); layer++) {
         uint16_t frame = LINK_HEAD + ls_key_part_bytes(key, layer) + CRC_BYTES;
         if (frame > reply)
             reply = frame;
@@ -38,7 +38,7 @@ static ls_status plan_areas(key_layout *layout, const ls_key *key) {
         if (ls_pow2(top->height) / 2 > FLASH_ENDURANCE - LAYOUT_POWER_CUTS)
             return LS_NO_ENDURANCE;
         part = divide_up(ls_key_part_bytes(key, 0) + CRC_BYTES, FLASH_PAGE);
-        if (!top->traversal->has_path)
+        if (!ls_plan_traversal(top)->has_path)
             leaves = divide_up(ls_pow2(top[1].height), LS_LEAF_GROUP);
     }
     if (shelf + 2 * (part + leaves) > NODE_AREA_PAGES)
@@ -53,7 +53,7 @@ static ls_status plan_areas(key_layout *layout, const ls_key *key) {
 
 /* Saves as often as the flash can bear, so that a start-up has the least work to do again. */
 static ls_status plan_journal(key_layout *layout, const ls_key *key) {
-    const ls_plan *plan = &key->plans[key->layers - 1];
+    const ls_plan *plan = &key->plans[ls_key_layers(key) - 1];
     uint8_t per_page = (uint8_t)((FLASH_PAGE - JOURNAL_PAGE_HEAD - CRC_BYTES) /
                                  (JOURNAL_ENTRY_HEAD + plan->node_bytes));
     uint8_t checkpoint = (uint8_t)divide_up(ls_layer_capacity(plan), per_page);
@@ -71,7 +71,8 @@ static ls_status plan_journal(key_layout *layout, const ls_key *key) {
 
     uint32_t allowed =
         (uint32_t)layout->log_pages * FLASH_ENDURANCE - (uint32_t)LAYOUT_POWER_CUTS * checkpoint;
-    uint8_t longest_interval = plan->shelf_right_only ? 2 : LONGEST_SAVE_INTERVAL;
+    uint8_t longest_interval =
+        ls_plan_traversal(plan)->shelf_right_only ? 2 : LONGEST_SAVE_INTERVAL;
     for (uint8_t interval = 2; interval <= longest_interval; interval *= 2) {
         uint8_t entries = (uint8_t)(2 * (interval + plan->updates + 1));
         uint32_t writes =

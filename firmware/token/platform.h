@@ -4,13 +4,6 @@
 
 #include "base.h"
 
-/* Keeps a table out of SRAM. */
-#ifdef __FLASH
-#define IN_FLASH __flash
-#else
-#define IN_FLASH
-#endif
-
 #define EEPROM_PAGE 32
 #define EEPROM_PAGES 64
 #define FLASH_PAGE 512

@@ -1,5 +1,6 @@
 #include "store.h"
 
+#include "commands.h"
 #include "flash.h"
 #include "journal.h"
 #include "nodes.h"
@@ -35,7 +36,7 @@ ls_status store_adopt(const key_header *header) {
     LS_TRY(ls_key_init(key, header->parameters));
     LS_TRY(layout_plan(&token.layout, key));
     memcpy(key->trees[0].id, header->id, LS_ID_BYTES);
-    memcpy(key->seed, header->seed, LS_MAX_SEED);
+    memcpy(key->seed, header->seed, sizeof key->seed);
     token.options = header->options;
     flash_use_key(header->root);
     ls_signer_init(&token.signer, &nodes_storage, token.workspace + token.layout.reply_bytes);
@@ -53,7 +54,7 @@ static void forget_key(void) {
 }
 
 /* LS_NO_KEY if there is no valid header. Not inlined, to keep its buffer off the deeper stack. */
-static __attribute__((noinline)) ls_status adopt_stored_key(void) {
+static LS_OWN_FRAME ls_status adopt_stored_key(void) {
     uint8_t bytes[HEADER_BYTES];
     if (!read_header(bytes))
         return LS_NO_KEY;
@@ -116,25 +117,21 @@ ls_status store_prepare(void) {
 }
 
 ls_status store_certify(void) {
-    if (!LS_HAS_LAYERS || !ls_signer_starts_tree(&token.signer))
-        return LS_OK;
-    return ls_signer_certify(&token.signer, token.workspace);
+#if LS_HAS_LAYERS
+    if (ls_signer_starts_tree(&token.signer))
+        return ls_signer_certify(&token.signer, token.workspace);
+#endif
+    return LS_OK;
 }
 
 static ls_status check_part(void) {
 #if LS_HAS_LAYERS
     uint32_t address;
     const ls_plan *plan = ls_signer_bottom(&token.signer)->plan;
-    if (plan->row)
+    if (ls_plan_is_row(plan))
         return nodes_find_part(token.signer.next >> plan->height, &address);
 #endif
     return LS_OK;
-}
-
-static __attribute__((noinline)) ls_status skip_leaf(void) {
-    ls_signing signing;
-    LS_TRY(ls_signer_open(&token.signer, &signing, token.workspace));
-    return ls_signer_close(&token.signer, &signing);
 }
 
 /* A record past a tree's first leaf shows that the tree's part was written whole, and from then on
@@ -157,7 +154,7 @@ static ls_status replay(const ring_survey *survey, uint8_t rank, uint32_t next) 
     LS_TRY(journal_load(&record));
     while (token.signer.next < next) {
         LS_TRY(replay_part(survey));
-        LS_TRY(skip_leaf());
+        LS_TRY(sign_skip_leaf());
     }
     /* A torn record may name a checkpoint that was made for an earlier leaf. That loads, and only
      * using it shows what it lacks. */

@@ -68,7 +68,7 @@ static ls_status command_selftest(token_request *request) {
 #define GUARDED (NEEDS_KEY | NEEDS_PASSPHRASE)
 
 /* A command's byte is its place here, from 1. */
-static const IN_FLASH command_rule rules[] = {
+static const LS_ROM command_rule rules[] = {
     {command_info, 0, 0, PASSIVE, TASK_NONE},
     {command_sign, 5, ANY, GUARDED | PASSIVE, TASK_NONE},
     {command_reserve, 4, 4, GUARDED | PASSIVE, TASK_NONE},

@@ -1,8 +1,7 @@
-/* Added to the toolchain's own script: the boot section, and the limit of the image. SHA-256 goes
- * there only for the room, since the rest of the boot section can hold no nodes. */
+/* Added to the toolchain's own script: the boot section, and the limit of the image. */
 SECTIONS
 {
-    .boot 0x20000 : { KEEP(*(.boot_vectors)) *(.boot) *(.text.sha256_core .text.ls_sha256_*) }
+    .boot 0x20000 : { KEEP(*(.boot_vectors)) *(.boot) }
 }
 INSERT AFTER .comment;
 

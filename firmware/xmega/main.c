@@ -5,9 +5,6 @@
 #include "board.h"
 #include "token.h"
 
-/* The tests measure the deepest stack, and hold it under this. */
-#define STACK_BYTES 1280
-
 #define RETURN_ADDRESS_BYTES 3
 
 #ifndef SOFTWARE_AES

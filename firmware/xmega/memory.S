@@ -1,4 +1,4 @@
-/* memcpy and memset, unrolled: avr-libc's take 7 and 5 cycles a byte, and these 3.5 and 1.5. */
+/* memcpy and memset, unrolled: avr-libc's take 7 and 5 cycles a byte, and these 3.3 and 1.5. */
 #include "kernel.inc"
 
 .macro copy_byte
@@ -11,24 +11,27 @@
 .endm
 
 /* Does `step` r21:r20 times, and returns. */
-.macro repeat step
+.macro repeat step, unrolled
     rjmp 2f
-1:  .rept 8
+1:  .rept \unrolled
     \step
     .endr
-2:  subi r20, 8
+2:  subi r20, \unrolled
     sbci r21, 0
     brcc 1b
-    sbrs r20, 2
-    rjmp 3f
-    .rept 4
+    andi r20, \unrolled - 1
+    breq 5f
+    rjmp 4f
+3:  .rept 4
     \step
     .endr
-3:  andi r20, 3
+4:  subi r20, 4
+    brcc 3b
+    andi r20, 3
     breq 5f
-4:  \step
+6:  \step
     dec r20
-    brne 4b
+    brne 6b
 5:  ret
 .endm
 
@@ -36,11 +39,11 @@
 function memcpy
     movw r26, r24
     movw r30, r22
-    repeat copy_byte
+    repeat copy_byte, 16
 end memcpy
 
 /* r24 out, r22 byte, r20 length */
 function memset
     movw r26, r24
-    repeat set_byte
+    repeat set_byte, 8
 end memset

@@ -54,6 +54,8 @@ DEFAULT_IMAGE = "mjh"
 def image_for(parameters: Parameters, software_aes: bool = False) -> str:
     if software_aes and parameters.scheme != "mmo128":
         raise ParameterError("only mmo128 has an image with AES in software")
+    if parameters._scheme.image == "mjh" and parameters.traversal == "balanced":
+        return "mjh-balanced"
     return parameters._scheme.image + ("-software" if software_aes else "")
 
 

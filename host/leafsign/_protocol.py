@@ -79,7 +79,7 @@ _REFUSALS: dict[int, tuple[type[LeafsignError], str]] = {
     Status.UNKNOWN_COMMAND: (TokenError, "the token's firmware lacks this command"),
     Status.BAD_VERSION: (TokenError, "the token speaks another version of the protocol"),
     Status.BAD_PARAMETERS: (ParameterError, "the token's firmware does not know such a key"),
-    Status.WRONG_IMAGE: (TokenError, "the token's image lacks this key's scheme"),
+    Status.WRONG_IMAGE: (TokenError, "the token's image lacks this key's scheme or traversal"),
     Status.NO_SRAM: (
         ParameterError,
         _UNFIT + "its signature and traversal need more SRAM than there is; "

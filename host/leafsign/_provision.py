@@ -8,6 +8,7 @@ from typing import NamedTuple
 from leafsign import _passphrase
 from leafsign._errors import KeyStateError, KeyUsedUpError
 from leafsign._files import StrPath
+from leafsign._images import image_for
 from leafsign._key_file import moved_error
 from leafsign._key_record import TICKET_BYTES, KeyRecord, Kind
 from leafsign._locked_file import LockedKeyFile
@@ -53,8 +54,15 @@ def check_fit(token: Token, parameters: Parameters, public_key: PublicKey | None
             f"the token already holds another key ({state.summary().state}); "
             "erase it, or use another token"
         )
-    token._require_scheme(parameters._scheme)
-    return int.from_bytes(token._link.request(Command.FIT, _parameter_bytes(parameters)), "big")
+    status, reply = token._link.exchange(Command.FIT, _parameter_bytes(parameters))
+    if status == Status.WRONG_IMAGE:
+        token._install(image_for(parameters))
+        status, reply = token._link.exchange(Command.FIT, _parameter_bytes(parameters))
+    if status == Status.WRONG_IMAGE:
+        raise token._wrong_image(parameters._scheme, parameters.traversal)
+    if status != Status.OK:
+        raise refusal(status)
+    return int.from_bytes(reply, "big")
 
 
 def _header(key: SoftKey, public_key: PublicKey, guard: Guard, ticket: bytes) -> bytes:

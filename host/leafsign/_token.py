@@ -144,18 +144,28 @@ class Token(Signer):
             raise refusal(state.status)
         return state.key
 
+    def _install(self, image: str) -> None:
+        """Only a blank simulated token can change its image."""
+        state = self._state or self._refresh()
+        if state.status == Status.NO_KEY and self._link.port.install(image):
+            self._state = InfoReply(self._link.connect(self._baud))
+
+    def _wrong_image(self, scheme: Scheme, traversal: str | None = None) -> TokenError:
+        state = self._state or self._refresh()
+        lacking = traversal if scheme.number in state.schemes else scheme.name
+        options = f"--scheme {scheme.name}" + " --hash aes" * (scheme.image == "amsa-aes")
+        options += f" --traversal {traversal}" if traversal else ""
+        return TokenError(
+            f"the token's image lacks {lacking}. To replace it, and any key on the token:\n"
+            f"  leafsign flash --board {state.board or 'BOARD'} {options}"
+        )
+
     def _require_scheme(self, scheme: Scheme, image: str | None = None) -> None:
         """`image` insists on one of several images with the scheme."""
-        state = self._state or self._refresh()
-        wanted = image or (scheme.number not in state.schemes and scheme.image)
-        if wanted and state.status == Status.NO_KEY and self._link.port.install(wanted):
-            self._state = state = InfoReply(self._link.connect(self._baud))
-        if scheme.number not in state.schemes:
-            options = f"--scheme {scheme.name}" + " --hash aes" * (scheme.image == "amsa-aes")
-            raise TokenError(
-                f"the token's image lacks {scheme.name}. To replace it, and any key on the token:\n"
-                f"  leafsign flash --board {state.board or 'BOARD'} {options}"
-            )
+        if image or scheme.number not in (self._state or self._refresh()).schemes:
+            self._install(image or scheme.image)
+        if scheme.number not in (self._state or self._refresh()).schemes:
+            raise self._wrong_image(scheme)
 
     def _guarded(self, command: int, payload: bytes, **deadline: float) -> tuple[int, bytes]:
         state = self._state or self._refresh()

@@ -1,0 +1,104 @@
+"""The deepest stack that an image can reach, from its disassembly.
+
+Run it with the paths of some ELF files to see their deepest chains of calls.
+"""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+RETURN_ADDRESS = 3
+SAVED_REGISTERS = 18
+
+# The assembly kernels share routines and frames. test_avr_kernels.py holds them to these depths.
+KERNELS = {"ls_aes_": 60, "ls_sha256_compress": 302, "ls_sha256_chains": 410}
+
+# MAX_DEPTH in layer.c, and the call that finds it used up.
+RECURSION = {"derive": 6}
+
+# What a call through a pointer may reach, by the function that makes it.
+HASHES = r"ls_aes_(mjh|mmo|mdc2)|ls_sha256_compress"
+TRAVERSALS = r"job|holds\w*|make_plan|plan_(bds|balanced|fractal|cache)"
+STORAGE = r"read_shelf|note_leaf"
+POINTERS = {
+    "answer": r"command_\w+",
+    r"compress|take_blocks|ls_hash_\w+|update_past_buffer|take_siblings|command_verify_\w+": HASHES,
+    "ls_wipe": "memset",
+    "update|post_leaf": f"{TRAVERSALS}|{STORAGE}|store_leaves",
+    "certify_under": "store_part",
+    ".*": f"{TRAVERSALS}|{STORAGE}",
+}
+
+Chain = list[tuple[str, int]]
+
+
+class Image:
+    def __init__(self, path: Path) -> None:
+        text = subprocess.run(
+            ["avr-objdump", "-d", "--no-show-raw-insn", path],
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stdout
+        self._code = dict(re.findall(r"^\w+ <([^>]+)>:\n(.*?)(?=\n\n|\Z)", text, re.M | re.S))
+        self._known: dict[str, Chain] = {}
+
+    def _frame(self, name: str) -> int:
+        code = self._code[name]
+        if found := re.search(r"<__prologue_saves__(?:\+(\w+))?>", code):
+            low, high = re.findall(r"ldi\tr2[67], (\w+)", code)[:2]
+            skipped = int(found[1] or "0", 16) // 2
+            return SAVED_REGISTERS - skipped + int(high + low[2:], 16)
+        frame = code.count("\tpush\t") + RETURN_ADDRESS * len(re.findall(r"rcall\t\.\+0\b", code))
+        moves = r"in\tr29, 0x3e.*\n.*(?:sbiw\tr28, (\w+)|subi\tr28, (\w+).*\n.*\tr29, (\w+))"
+        if found := re.search(moves, code):
+            high = "0" if found[3] in (None, "r1") else found[3]
+            frame += int(found[1] or found[2], 16) + 256 * int(high, 16)
+        return frame
+
+    def _callees(self, name: str) -> set[str]:
+        code = self._code[name]
+        callees = set(re.findall(r"\t(?:r?call|r?jmp)\t.*<([^>+]+)>", code))
+        if re.search(r"\te?i(call|jmp)", code) and not name.startswith("__"):
+            reach = next(v for k, v in POINTERS.items() if re.fullmatch(k, name.split(".")[0]))
+            callees |= {other for other in self._code if re.fullmatch(reach, other.split(".")[0])}
+        return {
+            callee
+            for callee in callees & self._code.keys()
+            if callee != name and not re.match("__(prologue|epilogue)", callee)
+        }
+
+    def deepest(self, name: str) -> Chain:
+        """Each function of the deepest chain from this one, with the bytes that it adds."""
+        for prefix, depth in KERNELS.items():
+            if name.startswith(prefix):
+                return [(name, RETURN_ADDRESS + depth)]
+        if name not in self._known:
+            own = (RETURN_ADDRESS + self._frame(name)) * RECURSION.get(name.split(".")[0], 1)
+            chains = [self.deepest(callee) for callee in self._callees(name)]
+            self._known[name] = [(name, own), *max(chains, key=depth_of, default=[])]
+        return self._known[name]
+
+    def worst_case(self) -> Chain:
+        """The main loop, under one interrupt of each level: a timer, the USART and the EEPROM."""
+        levels = defaultdict(list)
+        for name in self._code:
+            if found := re.fullmatch(r"__vector_(\w+)", name):
+                level = {"14": "low", "20": "low", "32": "high"}.get(found[1], "medium")
+                levels[level].append(self.deepest(name))
+        handlers = [link for chains in levels.values() for link in max(chains, key=depth_of)]
+        return self.deepest("main") + handlers
+
+
+def depth_of(chain: Chain) -> int:
+    return sum(size for _, size in chain)
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:]:
+        worst = Image(Path(argument)).worst_case()
+        print(argument, depth_of(worst), *(f"{name}:{size}" for name, size in worst))
