@@ -1,5 +1,8 @@
 #include "signer.h"
 
+/* A token has nothing to send until the first chunk is done, so that one is short. */
+#define FIRST_CHUNK 4
+
 uint32_t ls_signer_memory(const ls_key *key) {
     uint32_t bytes = 0;
     for (uint8_t layer = 0; layer < ls_key_layers(key); layer++)
@@ -127,7 +130,8 @@ void ls_signing_digest(ls_signing *signing, const uint8_t *digest) {
 
 bool ls_signing_step(ls_signing *signing) {
     ls_ots *ots = &signing->one_time.ots;
-    uint8_t count = ls_ots_chunk(ots);
+    uint8_t count =
+        ls_ots_chunk_within(ots, ots->chains.chain ? LS_CHUNK_CHAINS : FIRST_CHUNK, LS_CHUNK_BYTES);
     ls_ots_sign(ots, signing->out + signing->ready, count);
     signing->ready += (uint16_t)(count * ots->chains.tree->value_bytes);
     return ots->chains.chain < ots->chains.tree->chains;
