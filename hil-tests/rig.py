@@ -6,6 +6,8 @@ import pytest
 
 import model
 from leafsign import Gateway, Parameters, Token, TokenError, generate_key
+from leafsign._link import END, decode_frame
+from leafsign._protocol import Command
 from leafsign._sim.chip import TICKS_PER_SECOND, Chip
 from leafsign._sim.port import SimPort
 
@@ -63,15 +65,22 @@ class Rig:
 
 
 class TappedPort(SimPort):
-    """Keeps what the chip sent."""
+    """Keeps what the chip sent, and apart from that what it sent after a request to sign."""
 
     def __init__(self, *arguments, **options):
-        self.received = bytearray()
+        self.received, self.signing = bytearray(), bytearray()
+        self._command = None
         super().__init__(*arguments, **options)
+
+    def write(self, data):
+        self._command = decode_frame(data.strip(END))[3]
+        super().write(data)
 
     def read(self, timeout):
         data = super().read(timeout)
         self.received += data
+        if self._command == Command.SIGN:
+            self.signing += data
         return data
 
 

@@ -35,7 +35,7 @@ class Witness:
         """Any reply long enough to hold a chain value's first byte has used the leaf."""
         shape = self.sim.parameters._shapes[-1]
         leaf = (index % (1 << shape.height)).to_bytes(shape.index_bytes, "big")
-        for frame in bytes(self.sim.port.received).split(b"\xc0"):
+        for frame in bytes(self.sim.port.signing).split(b"\xc0"):
             frame = frame.replace(b"\xdb\xdc", b"\xc0").replace(b"\xdb\xdd", b"\xdb")
             body = frame[_SIGN_REPLY_HEAD:]
             if len(body) > shape.index_bytes and frame[3] == 0 and body.startswith(leaf):
@@ -71,7 +71,7 @@ class Witness:
             return False
         self.attempts += 1
         message = b"attempt %d" % self.attempts
-        self.sim.port.received.clear()
+        self.sim.port.signing.clear()
         try:
             signature = self.sim.sign(message)
         except TokenError:

@@ -1,7 +1,7 @@
 #include "signer.h"
 
-/* A token has nothing to send until the first chunk is done, so that one is short. */
-#define FIRST_CHUNK 4
+/* A token has nothing to send until a chunk is done, so the first one is short. */
+#define SMALL_CHUNK 4
 
 uint32_t ls_signer_memory(const ls_key *key) {
     uint32_t bytes = 0;
@@ -130,8 +130,10 @@ void ls_signing_digest(ls_signing *signing, const uint8_t *digest) {
 
 bool ls_signing_step(ls_signing *signing) {
     ls_ots *ots = &signing->one_time.ots;
+    /* The line would run dry during a large chunk of long chains. */
+    bool is_small = ots->chains.chain == 0 || ots->chains.tree->w > 5;
     uint8_t count =
-        ls_ots_chunk_within(ots, ots->chains.chain ? LS_CHUNK_CHAINS : FIRST_CHUNK, LS_CHUNK_BYTES);
+        ls_ots_chunk_within(ots, is_small ? SMALL_CHUNK : LS_CHUNK_CHAINS, LS_CHUNK_BYTES);
     ls_ots_sign(ots, signing->out + signing->ready, count);
     signing->ready += (uint16_t)(count * ots->chains.tree->value_bytes);
     return ots->chains.chain < ots->chains.tree->chains;

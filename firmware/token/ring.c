@@ -3,7 +3,6 @@
 #include "crc32.h"
 
 #define RECORD_VERSION 1
-#define MARK_PAGE (RING_FIRST + RING_PAGES)
 
 enum {
     AT_VERSION = 0,
@@ -83,7 +82,7 @@ void ring_scan(ring_survey *survey) {
     memset(survey, 0, sizeof *survey);
     oldest = newest = RING_FIRST;
     way_is_clear = false;
-    survey->used_pages = survey->is_marked = kind_of(MARK_PAGE) != PAGE_BLANK;
+    survey->used_pages = survey->is_marked = kind_of(RING_MARK) != PAGE_BLANK;
     for (uint8_t page = RING_FIRST; in_ring(page); page++) {
         page_kind kind = read_page(bytes, page);
         survey->used_pages += kind != PAGE_BLANK;
@@ -178,7 +177,7 @@ static ls_status spoil(uint8_t page) {
 }
 
 ls_status ring_freeze(void) {
-    LS_TRY(spoil(MARK_PAGE));
+    LS_TRY(spoil(RING_MARK));
     for (uint8_t page = RING_FIRST; in_ring(page); page++) {
         page_kind kind = kind_of(page);
         if (kind != PAGE_VALID)
@@ -203,7 +202,7 @@ static uint8_t free_page(void) {
 
 ls_status ring_replace(const ring_record *record) {
     uint8_t page = free_page(), behind = after(page), step = after(oldest);
-    LS_TRY(spoil(MARK_PAGE));
+    LS_TRY(spoil(RING_MARK));
     LS_TRY(eeprom_clear(behind, behind + 1));
     LS_TRY(write_record(record, page, true));
     /* A step's record may name unwritten pages, so it must not outlive the oldest. But it shows
@@ -214,5 +213,5 @@ ls_status ring_replace(const ring_record *record) {
     while ((behind = after(behind)) != page)
         LS_TRY(erase(behind));
     oldest = newest;
-    return erase(MARK_PAGE);
+    return erase(RING_MARK);
 }

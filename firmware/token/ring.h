@@ -12,6 +12,7 @@
 
 #define RING_FIRST 5
 #define RING_PAGES 58
+#define RING_MARK (RING_FIRST + RING_PAGES)
 
 /* A later state overrules an earlier one. */
 typedef enum {

@@ -5,14 +5,11 @@
 #include "aes.h"
 #include "board.h"
 #include "crc32.h"
-#include "ring.h"
+#include "token.h"
 
-#define SPARE_PAGE (RING_FIRST + RING_PAGES)
 #define TIMED_BLOCKS 64
 #define FUSE_BYTES 6
 #define PIECE 32
-
-_Static_assert(SPARE_PAGE < EEPROM_PAGES, "no page left to test");
 
 static uint32_t flash_crc(uint32_t crc, uint32_t address, uint16_t length) {
     uint8_t piece[PIECE];
@@ -30,17 +27,20 @@ static uint32_t image_crc(void) {
     return flash_crc(flash_crc(0, 0, IMAGE_END - CRC_BYTES), BOOT_START, BOOT_BYTES);
 }
 
-/* Each bit is written both ways. */
+/* Each bit is written both ways, on the ring's mark: a cut then only brings a needless recovery.
+ * A mark that is still set shows that the EEPROM has already failed, and must stay. */
 static bool eeprom_works(void) {
     uint8_t written[EEPROM_PAGE], read[EEPROM_PAGE];
     bool works = true;
+    if (token.status == LS_WRITE_FAILED)
+        return false;
     for (uint8_t pattern = 0x55, round = 0; round < 2; round++, pattern ^= 0xFF) {
         memset(written, pattern, sizeof written);
-        platform_eeprom_write(SPARE_PAGE, written, true);
-        platform_eeprom_read(read, SPARE_PAGE * EEPROM_PAGE, sizeof read);
+        platform_eeprom_write(RING_MARK, written, true);
+        platform_eeprom_read(read, RING_MARK * EEPROM_PAGE, sizeof read);
         works &= memcmp(read, written, sizeof read) == 0;
     }
-    return eeprom_clear(SPARE_PAGE, SPARE_PAGE + 1) == LS_OK && works;
+    return eeprom_clear(RING_MARK, RING_MARK + 1) == LS_OK && works;
 }
 
 static void start_timing(void) {

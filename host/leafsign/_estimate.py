@@ -15,7 +15,7 @@ _CYCLES_PER_MS = 32_000
 _RECORD_MS = 6.5
 _REQUEST_BYTES = 47
 _FRAME_BYTES = 10
-_CHUNK_BYTES = 256
+_CHUNK_CHAINS = 4
 _BITS_PER_BYTE = 10 * (1 + 2 / 256)  # Two of the byte values are escaped.
 _MESSAGE_BYTES = 32
 
@@ -72,8 +72,7 @@ def estimate(parameters: Parameters, baud: int) -> Estimate:
 
     # The line waits for the first chunk of chains, and the last chunk waits for the processor.
     byte_ms, computing = 1000 * _BITS_PER_BYTE / baud, one_time / _CYCLES_PER_MS
-    chunk = min(_CHUNK_BYTES // (shape.node_bytes if parameters.hash == "sha256" else 16), 16)
-    share = min(1, chunk / shape.chains)
+    share = _CHUNK_CHAINS / shape.chains
     first = share * computing + (parameters.signature_bytes + _FRAME_BYTES) * byte_ms
     last = computing + (share * shape.bytes_before_path + shape.path_bytes) * byte_ms
     reply = _REQUEST_BYTES * byte_ms + _RECORD_MS + max(first, last)

@@ -1,7 +1,7 @@
 /* SHA-256 on the processor's own instructions. One hash leaves them idle while it waits for each
  * round, so the engine interleaves two. */
-#include "../sha256_constants.h"
 #include "../sha256_jobs.h"
+#include "sha256_constants.h"
 #include "sha256_instructions.h"
 
 /* Two fill the registers of x86, and more were no faster. */
