@@ -4,7 +4,6 @@ import struct
 from collections import Counter, defaultdict
 
 import pytest
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from leafsign import Parameters
 from leafsign._protocol import KIND_MESSAGE, Command, u32
@@ -21,10 +20,6 @@ KEYS = [
 ]
 
 
-def one_time_seed(seed):
-    return Cipher(algorithms.AES(seed), modes.ECB()).encryptor().update(bytes(15) + b"\1")
-
-
 @pytest.mark.parametrize("parameters", KEYS, ids=key_id)
 def test_an_idle_token_holds_no_past_seed(sim, parameters):
     sim.load(parameters)
@@ -34,7 +29,8 @@ def test_an_idle_token_holds_no_past_seed(sim, parameters):
         sim.settle()
         past = witness.seeds(index + 1)
         memories = b"".join(map(sim.chip.read, ("eeprom", "sram", "aes")))
-        assert not any(seed in memories for seed in [*past, *map(one_time_seed, past[-4:])])
+        one_time = witness.one_time_seeds(index + 1)[-4:]
+        assert not any(seed in memories for seed in past + one_time)
         assert sim.chip.read("aes") == bytes(32)
         if index < 31:
             assert witness.seeds(index + 2)[len(past)] in sim.chip.read("eeprom")
@@ -66,8 +62,7 @@ def uses_of_seeds(sim, restarts):
         sim.settle()
         if restarts:
             sim.restart()
-    seeds = set(witness.seeds(32))
-    seeds |= set(map(one_time_seed, seeds))
+    seeds = {*witness.seeds(32), *witness.one_time_seeds(32)}
     inputs, uses = defaultdict(set), Counter()
     for key, block in struct.iter_unpack("16s16s", sim.chip.take_aes_trace()):
         if key in seeds:

@@ -31,6 +31,10 @@ class Witness:
             self._seeds.append(self._model.generator_seed(len(self._seeds)))
         return self._seeds[: self._position(index)]
 
+    def one_time_seeds(self, index):
+        """What each of those gives its leaf."""
+        return [self._model.one_time_seed(position) for position in range(self._position(index))]
+
     def _note_reveals(self, index, message):
         """Any reply long enough to hold a chain value's first byte has used the leaf."""
         shape = self.sim.parameters._shapes[-1]

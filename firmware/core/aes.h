@@ -27,6 +27,11 @@ void ls_aes_skip(uint8_t *seed, uint16_t count);
 /* For each block: out = E(seed, [1]), then seed = E(seed, [0]). */
 void ls_aes_generate(uint8_t *out, uint8_t *seed, uint8_t count);
 
+/* As ls_aes_generate, with `string` for [1], and the same with a last byte of 0 for [0]. `string`
+ * is a head (LS_AES_HEAD bytes), a number (2 bytes) and a 1. The number grows by one for each
+ * block, and must stay below 256. */
+void ls_aes_generate_with_string(uint8_t *out, uint8_t *seed, uint8_t count, const uint8_t *string);
+
 /* For each block: out = f(seed), then seed = 1 + seed + out, as 128-bit numbers. */
 void ls_aes_generate_additive(uint8_t *out, uint8_t *seed, uint8_t count);
 

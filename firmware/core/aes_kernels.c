@@ -35,6 +35,18 @@ void LS_KERNEL(ls_aes_generate)(uint8_t *out, uint8_t *seed, uint8_t count) {
     }
 }
 
+void LS_KERNEL(ls_aes_generate_with_string)(uint8_t *out, uint8_t *seed, uint8_t count,
+                                            const uint8_t *string) {
+    uint8_t input[LS_AES_BLOCK];
+    memcpy(input, string, sizeof input);
+    for (; count--; out += LS_AES_BLOCK, input[LS_AES_HEAD + 1]++) {
+        input[LS_AES_BLOCK - 1] = 1;
+        ls_aes_encrypt(out, seed, input);
+        input[LS_AES_BLOCK - 1] = 0;
+        ls_aes_encrypt(seed, seed, input);
+    }
+}
+
 void LS_KERNEL(ls_aes_generate_additive)(uint8_t *out, uint8_t *seed, uint8_t count) {
     for (; count--; out += LS_AES_BLOCK) {
         mmo(out, (const uint8_t *)LS_AES_CHAIN_KEY, seed);

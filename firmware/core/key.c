@@ -71,7 +71,10 @@ ls_index ls_key_leaf_position(const ls_key *key, uint8_t layer, ls_index leaf) {
     return ls_key_next_position(key, (leaf << below) + 1) - (ls_index)(key->layers - layer);
 }
 
-void ls_seed_walk(ls_seed *seed, ls_index position) {
+void ls_seed_walk(const ls_key *key, ls_seed *seed, ls_index position) {
+    const ls_scheme *scheme = ls_key_scheme(key);
+    while (scheme->step_generator && seed->position < position)
+        scheme->step_generator(NULL, seed->bytes, key->trees, (uint32_t)seed->position++);
     while (seed->position < position) {
         ls_index distance = position - seed->position;
         uint16_t steps = distance > UINT16_MAX ? UINT16_MAX : (uint16_t)distance;
@@ -115,7 +118,10 @@ void ls_key_open_leaf(const ls_key *key, uint8_t layer, ls_index leaf, ls_seed *
     locate_in_top(key, leaf, chains);
 #endif
     if (scheme->has_generator) {
-        ls_aes_generate(chains->seed, seed->bytes, 1);
+        if (scheme->step_generator)
+            scheme->step_generator(chains->seed, seed->bytes, key->trees, (uint32_t)seed->position);
+        else
+            ls_aes_generate(chains->seed, seed->bytes, 1);
         seed->position++;
     }
     /* A generator gives the randomiser first, so it has to be drawn even if it is not wanted. */

@@ -48,7 +48,7 @@ ls_index ls_key_leaf_position(const ls_key *key, uint8_t layer, ls_index leaf);
 ls_index ls_key_next_position(const ls_key *key, ls_index index);
 
 /* Steps a seed forward. */
-void ls_seed_walk(ls_seed *seed, ls_index position);
+void ls_seed_walk(const ls_key *key, ls_seed *seed, ls_index position);
 
 /* Sets `tree` to the one that has this leaf, and `chains` to the leaf's first chain. Without a
  * generator that includes the seed, so wipe `chains` afterwards. */

@@ -27,7 +27,7 @@ static ls_status seek(const ls_layer *layer, ls_seed *seed, ls_index leaf) {
         if (other->position > nearest->position && other->position <= position)
             nearest = other;
     memmove(seed, nearest, sizeof *seed);
-    ls_seed_walk(seed, position);
+    ls_seed_walk(layer->key, seed, position);
     return LS_OK;
 }
 

@@ -62,6 +62,10 @@ struct ls_scheme {
     /* Optional: turns the hash of the chains' ends into the leaf. */
     void (*finish_leaf)(uint8_t *value, const ls_tree *tree, uint32_t leaf);
 
+    /* Optional, in place of the plain keyed generator: turns the seed at `position` into the next
+     * one. Unless `out` is NULL, it gets the seed of the leaf there. */
+    void (*step_generator)(uint8_t *out, uint8_t *seed, const ls_tree *top, uint32_t position);
+
     /* For randomised trees. Comes before the first call of `secrets`. */
     void (*randomiser)(uint8_t *out, ls_chains *chains);
     void (*secrets)(uint8_t *out, ls_chains *chains, uint8_t count);

@@ -8,6 +8,7 @@
 #define MIN_W 2
 #define MIN_NODE 10
 #define TAG_OFFSET 8
+#define RANDOMISER_CHAIN 255 /* on AES, where no leaf has as many */
 
 enum {
     AMSA_SHA256 = 4,
@@ -17,7 +18,9 @@ enum {
 /* After the three of ls_hash_purpose. */
 enum {
     TAG_CHAIN = 3,
-    TAG_CHILD = 4
+    TAG_CHILD = 4,
+    TAG_POSITION = 5,
+    TAG_SECRET = 6
 };
 
 static bool uses_aes(const ls_tree *tree) {
@@ -73,7 +76,7 @@ static uint8_t *write_prefix(uint8_t *out, const ls_scheme *scheme, uint8_t laye
     return ls_put(ls_write_magic(out, FILE_ID), layers, 1);
 }
 
-/* Chain steps then replace the last three bytes with their chain and position. */
+/* Chain and generator steps then replace the last three bytes with their own numbers. */
 static void security_string(uint8_t *out, const ls_tree *tree, uint8_t tag, uint32_t number) {
     memcpy(out, tree->id, LS_ID_BYTES);
     out[TAG_OFFSET] ^= tag;
@@ -124,23 +127,47 @@ static void sha_descend(uint8_t *id, ls_chains *parent, uint8_t child_seed_bytes
     ls_derive_child(parent->seed, child_seed_bytes, &step, parent->seed, LS_DERIVE_CHILD_SEED);
 }
 
-/* Messages have any length, so they need the padded hash with the wide state. */
+/* Over many blocks, collisions could lead many hashes into one narrow state, to be attacked at
+ * once. A node's two blocks are too few for that. */
 static void aes_begin_hash(ls_hash *hash, const ls_tree *tree, ls_hash_purpose purpose,
                            uint32_t number) {
-    if (purpose == LS_HASH_MESSAGE) {
-        begin_with_string(hash, &ls_mjh, tree, LS_HASH_MESSAGE, number);
+    if (purpose != LS_HASH_NODE) {
+        begin_with_string(hash, &ls_mjh, tree, (uint8_t)purpose, number);
     } else {
         ls_hash_begin(hash, &ls_mmo);
-        security_string(hash->state, tree, (uint8_t)purpose, number);
+        security_string(hash->state, tree, LS_HASH_NODE, number);
     }
 }
 
+static void end_string(uint8_t *string, uint8_t chain, bool for_output) {
+    string[LS_AES_HEAD] = 0;
+    string[LS_AES_HEAD + 1] = chain;
+    string[LS_AES_HEAD + 2] = for_output;
+}
+
+static void aes_step_generator(uint8_t *out, uint8_t *seed, const ls_tree *top, uint32_t position) {
+    uint8_t string[LS_ID_BYTES];
+    security_string(string, top, TAG_POSITION, position);
+    end_string(string, 0, out != NULL);
+    if (out)
+        ls_aes_generate_with_string(out, seed, 1, string);
+    else
+        ls_aes_encrypt(seed, seed, string);
+}
+
+static void aes_draw(uint8_t *out, ls_chains *chains, uint8_t count, uint8_t first_chain) {
+    uint8_t string[LS_ID_BYTES];
+    security_string(string, chains->tree, TAG_SECRET, chains->leaf);
+    end_string(string, first_chain, true);
+    ls_aes_generate_with_string(out, chains->seed, count, string);
+}
+
 static void aes_secrets(uint8_t *out, ls_chains *chains, uint8_t count) {
-    ls_aes_generate(out, chains->seed, count);
+    aes_draw(out, chains, count, (uint8_t)chains->chain);
 }
 
 static void aes_randomiser(uint8_t *out, ls_chains *chains) {
-    aes_secrets(out, chains, 1);
+    aes_draw(out, chains, 1, RANDOMISER_CHAIN);
 }
 
 static void aes_advance(uint8_t *values, const uint8_t *steps, uint8_t count, const uint8_t *from,
@@ -177,6 +204,7 @@ const ls_scheme ls_amsa_aes = {
     AMSA_FILES,
     .has_generator = true,
     .begin_hash = aes_begin_hash,
+    .step_generator = aes_step_generator,
     .randomiser = aes_randomiser,
     .secrets = aes_secrets,
     .advance = aes_advance,

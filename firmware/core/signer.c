@@ -26,7 +26,7 @@ void ls_signer_set_position(ls_signer *signer, ls_index next, const uint8_t *see
 void ls_signer_jump(ls_signer *signer, ls_index next) {
     signer->next = next;
     if (ls_key_scheme(&signer->key)->has_generator)
-        ls_seed_walk(&signer->seed, ls_key_next_position(&signer->key, next));
+        ls_seed_walk(&signer->key, &signer->seed, ls_key_next_position(&signer->key, next));
 }
 
 bool ls_signer_used_up(ls_signer *signer) {
@@ -61,7 +61,7 @@ static ls_status open_layer(const ls_signer *signer, ls_layer *layer, ls_signing
     ls_tree_write_joint(path - ls_tree_joint_bytes(shape), shape);
     signing->following = signer->seed;
     if (ls_plan_is_row(layer->plan) && ls_tree_family(shape)->has_generator)
-        ls_seed_walk(&signing->following,
+        ls_seed_walk(&signer->key, &signing->following,
                      ls_key_leaf_position(&signer->key, ls_layer_number(layer), layer->index));
     signing->out = out;
     signing->ready = ls_tree_head_bytes(shape);

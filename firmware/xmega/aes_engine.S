@@ -575,6 +575,63 @@ function ls_aes_generate_additive
     ret
 end ls_aes_generate_additive
 
+/* r24 out, r22 string, r20 count, r21 the string's number; BLOCK the seed, then the output. In a
+ * gap, SPARE holds the string's head and number, and r31 serves as its zeros. */
+#define STRING_VARIABLES 20, 21, 22, 23, 24, 25
+#define STRING_HEAD_BUT_FIRST 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28
+function ls_aes_generate_with_string
+    push_all 22, 23
+    movw r26, r22
+    movw r22, r18
+    ldi r19, START | AUTO
+    rcall start_block
+    pop_all 18, 19
+    push_all CALLEE_SAVED, 18, 19
+    block_at r18, load_block
+    sbiw r26, 2
+    ld r21, X
+    phase 1
+
+.Lstring_output_running:
+    push_all STRING_VARIABLES
+    rcall .Lhold_string
+    await_in_z KEY
+    store_all Z, BLOCK
+    ldi r30, STATE
+    load_all Z, BLOCK
+    store_all Z, 16, STRING_HEAD_BUT_FIRST, 31, 29, 31
+    pop_all STRING_VARIABLES
+    block_at r24, store_block
+    movw r24, r30
+    dec r20
+    brne 1f
+    pop_all CALLEE_SAVED, 26, 27
+    clr r1
+    phase 1
+    rjmp finish
+
+1:  inc r21
+    push_all STRING_VARIABLES
+    rcall .Lhold_string
+    await STATE, r0
+    load_all Z, BLOCK_BUT_LAST
+    ld r15, Z+
+    store_all Z, BLOCK
+    ldi r30, STATE
+    st Z, r16
+    ldi r16, 1
+    store_all Z, STRING_HEAD_BUT_FIRST, 31, 29, 16
+    pop_all STRING_VARIABLES
+    phase 1
+    rjmp .Lstring_output_running
+
+.Lhold_string:
+    movw r30, r22
+    mov r29, r21
+    load_all Z+, 16, STRING_HEAD_BUT_FIRST
+    ret
+end ls_aes_generate_with_string
+
 /* r24 state, r22 message block, r20 count. In a gap, BLOCK is the running message block, and the
  * next is in r16-r28 and on the stack. */
 #define MMO_VARIABLES 20, 21, 22, 23, 24, 25

@@ -87,5 +87,5 @@ def security_bits(parameters: Parameters) -> int:
     if parameters.hash == "sha256":
         return 8 * shape.node_bytes - (height if shape.node_bytes > 16 else 0)
     if parameters.scheme == "amsa":
-        return 123
+        return 124
     return min(124, round(128 - height - math.log2(shape.chains)))

@@ -60,7 +60,8 @@ static uint32_t batch_leaves(const tree_build *build) {
 static void walk_seeds(tree_build *build, ls_seed *seeds, uint32_t first) {
     for (uint32_t i = 0; i < batch_leaves(build); i++) {
         ls_index leaf = build->first_leaf + first + i;
-        ls_seed_walk(&build->seed, ls_key_leaf_position(build->key, build->layer, leaf));
+        ls_seed_walk(build->key, &build->seed,
+                     ls_key_leaf_position(build->key, build->layer, leaf));
         seeds[i] = build->seed;
     }
 }
@@ -85,7 +86,8 @@ static void compute_leaves(worker *self) {
     if (build->given_leaves)
         memcpy(self->nodes, build->given_leaves + self->first_leaf * n, count * n);
     else if (build->kernels)
-        build->kernels->leaves(self->nodes, &build->chains, self->seeds, self->first_leaf, count);
+        build->kernels->leaves(self->nodes, build->key, &build->chains, self->seeds,
+                               self->first_leaf, count);
     else
         for (size_t i = 0; i < count; i++)
             ls_key_leaf(build->key, build->layer, build->first_leaf + self->first_leaf + i,

@@ -244,6 +244,16 @@ class Case:
             seed = self.encrypt(seed, number(0))
         return self.output(self.bytes(len(out)), out), self.output(first, seed), Byte(count)
 
+    def aes_generate_with_string(self, count: int) -> tuple[Argument, ...]:
+        first = seed = self.bytes(16)
+        head, out = self.bytes(13), b""
+        strings = [head + j.to_bytes(2, "big") for j in range(256 - count, 256)]
+        for string in strings:
+            out += self.encrypt(seed, string + b"\1")
+            seed = self.encrypt(seed, string + b"\0")
+        outputs = self.output(self.bytes(len(out)), out), self.output(first, seed)
+        return *outputs, Byte(count), strings[0] + b"\1"
+
     def aes_generate_additive(self, count: int) -> tuple[Argument, ...]:
         first = seed = self.bytes(16)
         out = b""
@@ -325,6 +335,7 @@ AES_SHAPES = {
     "aes_encrypt": [("neither",), ("key",), ("in",)],
     "aes_skip": [(count,) for count in (0, *LONG_COUNTS)],
     "aes_generate": [(count,) for count in COUNTS],
+    "aes_generate_with_string": [(count,) for count in COUNTS],
     "aes_generate_additive": [(count,) for count in COUNTS],
     "aes_chains": [(steps,) for steps in STEPS],
     "aes_keyed_chains": [(steps,) for steps in STEPS],
@@ -406,6 +417,8 @@ def test_the_engine_gets_only_the_blocks_of_the_definition(images, kernel):
         ("assembly", "aes_skip", (16,), 6_880, 3),
         ("assembly", "aes_generate", (1,), 920, 18),
         ("assembly", "aes_generate", (16,), 13_675, 18),
+        ("assembly", "aes_generate_with_string", (1,), 960, 29),
+        ("assembly", "aes_generate_with_string", (16,), 13_790, 29),
         ("assembly", "aes_generate_additive", (16,), 7_675, 25),
         ("assembly", "aes_chains", ([1],), 555, 18),
         ("assembly", "aes_chains", (MIXED,), 10_400, 26),

@@ -6,6 +6,7 @@ import bisect
 import itertools
 import struct
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from leafsign import _images
@@ -17,6 +18,7 @@ OVERHEAD, SIGN, VERIFY, WAIT = range(4)
 _RAMEND = 0x3FFF
 _LEAF_ARGUMENT = slice(22, 25)
 _GENERATOR_INPUTS = (bytes(16), bytes(15) + b"\1")
+_STRING_START = 8
 _CHAIN_KEY = b"leafsign/chain/1"
 # Counting every secret of a longer run takes too much memory.
 _WATCHED_SIGNATURES = 1024
@@ -35,6 +37,19 @@ def _between(first: Counters, last: Counters) -> Span:
     fields = ("phase_cycles", "interrupt_cycles", "phase_aes_blocks", "phase_aes_busy")
     pairs = (zip(getattr(first, name), getattr(last, name), strict=True) for name in fields)
     return Span(*([after - before for before, after in pair] for pair in pairs))
+
+
+def _secrets_used(trace: bytes) -> Iterator[bytes]:
+    """A seed is the key of a generator step, and a chain value the input of a chain step."""
+    calls = list(struct.iter_unpack("16s16s", trace))
+    # AMSA's generator encrypts strings. They start like those that the same tree uses as keys.
+    starts = {key[:_STRING_START] for key, _ in calls}
+    for key, block in calls:
+        start = block[:_STRING_START]
+        if key == _CHAIN_KEY:
+            yield block
+        elif block in _GENERATOR_INPUTS or (start in starts and not key.startswith(start)):
+            yield key
 
 
 class Meter:
@@ -68,12 +83,7 @@ class Meter:
         trace = self._chip.take_aes_trace() if self._traces else b""
         if self._uses is not None and self._watched <= _WATCHED_SIGNATURES:
             self._watched += 1
-            # A seed is the key of a generator step, and a chain value the input of a chain step.
-            self._uses.update(
-                block if key == _CHAIN_KEY else key
-                for key, block in struct.iter_unpack("16s16s", trace)
-                if key == _CHAIN_KEY or block in _GENERATOR_INPUTS
-            )
+            self._uses.update(_secrets_used(trace))
 
     def take_spans(self) -> list[Span]:
         starts, self._starts = self._starts, []

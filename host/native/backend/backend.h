@@ -17,8 +17,8 @@ bool ls_backend_limit(const char *name);
 typedef struct {
     /* Packs leaves `first` ... of chains->tree into `out`. A scheme with a generator takes its seed
      * at each leaf from `seeds`; any other takes the tree's from `chains`. */
-    void (*leaves)(uint8_t *out, const ls_chains *chains, const ls_seed *seeds, uint32_t first,
-                   size_t count);
+    void (*leaves)(uint8_t *out, const ls_key *key, const ls_chains *chains, const ls_seed *seeds,
+                   uint32_t first, size_t count);
     /* Replaces 2 * count packed nodes with their parents, numbered as in LS_HASH_NODE. */
     void (*parents)(uint8_t *nodes, const ls_tree *tree, uint32_t first, size_t count);
 } ls_tree_kernels;

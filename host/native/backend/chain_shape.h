@@ -7,6 +7,18 @@
 
 #define LS_AMSA_TAG_OFFSET 8
 #define LS_AMSA_TAG_CHAIN 3
+#define LS_AMSA_TAG_POSITION 5
+#define LS_AMSA_TAG_SECRET 6
+#define LS_AMSA_RANDOMISER_CHAIN 255
+
+/* Writes the first LS_AES_HEAD bytes of a security string. */
+static inline void ls_amsa_head(uint8_t *out, const ls_tree *tree, uint8_t tag, uint32_t number) {
+    memset(out, 0, LS_AMSA_TAG_OFFSET);
+    out[LS_AMSA_TAG_OFFSET] = tag;
+    ls_put(out + LS_AMSA_TAG_OFFSET + 1, number, 4);
+    for (size_t i = 0; i < LS_AES_HEAD; i++)
+        out[i] ^= tree->id[i];
+}
 
 /* Writes what comes before the chain's number in each step of lms, amsa or amsa_aes. Returns its
  * length. */
@@ -15,11 +27,7 @@ static inline uint8_t ls_chain_head(uint8_t *out, const ls_tree *tree, uint32_t 
         ls_put(ls_append(out, tree->id, LS_ID_BYTES), leaf, 4);
         return LS_ID_BYTES + 4;
     }
-    memset(out, 0, LS_AMSA_TAG_OFFSET);
-    out[LS_AMSA_TAG_OFFSET] = LS_AMSA_TAG_CHAIN;
-    ls_put(out + LS_AMSA_TAG_OFFSET + 1, leaf, 4);
-    for (size_t i = 0; i < LS_AES_HEAD; i++)
-        out[i] ^= tree->id[i];
+    ls_amsa_head(out, tree, LS_AMSA_TAG_CHAIN, leaf);
     return LS_AES_HEAD;
 }
 

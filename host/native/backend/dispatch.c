@@ -13,6 +13,11 @@ void ls_aes_generate(uint8_t *out, uint8_t *seed, uint8_t count) {
     ls_backend_parts()->aes_serial->generate(out, seed, count);
 }
 
+void ls_aes_generate_with_string(uint8_t *out, uint8_t *seed, uint8_t count,
+                                 const uint8_t *string) {
+    ls_backend_parts()->aes_serial->generate_with_string(out, seed, count, string);
+}
+
 void ls_aes_generate_additive(uint8_t *out, uint8_t *seed, uint8_t count) {
     ls_backend_parts()->aes_serial->generate_additive(out, seed, count);
 }

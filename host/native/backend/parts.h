@@ -20,6 +20,7 @@ typedef struct {
     __typeof__(ls_aes_encrypt) *encrypt;
     __typeof__(ls_aes_skip) *skip;
     __typeof__(ls_aes_generate) *generate, *generate_additive;
+    __typeof__(ls_aes_generate_with_string) *generate_with_string;
     __typeof__(ls_aes_mjh) *mjh, *mdc2, *mmo;
 } ls_aes_serial_kernels;
 

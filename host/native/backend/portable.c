@@ -4,6 +4,7 @@
 __typeof__(ls_aes_encrypt) ls_aes_encrypt_portable;
 __typeof__(ls_aes_skip) ls_aes_skip_portable;
 __typeof__(ls_aes_generate) ls_aes_generate_portable, ls_aes_generate_additive_portable;
+__typeof__(ls_aes_generate_with_string) ls_aes_generate_with_string_portable;
 __typeof__(ls_aes_mjh) ls_aes_mjh_portable, ls_aes_mdc2_portable, ls_aes_mmo_portable;
 __typeof__(ls_aes_chains) ls_aes_chains_portable;
 __typeof__(ls_aes_keyed_chains) ls_aes_keyed_chains_portable;
@@ -13,6 +14,7 @@ static const ls_aes_serial_kernels aes_serial = {
     .encrypt = ls_aes_encrypt_portable,
     .skip = ls_aes_skip_portable,
     .generate = ls_aes_generate_portable,
+    .generate_with_string = ls_aes_generate_with_string_portable,
     .generate_additive = ls_aes_generate_additive_portable,
     .mjh = ls_aes_mjh_portable,
     .mdc2 = ls_aes_mdc2_portable,

@@ -73,12 +73,12 @@ static void hash_chain_ends(hash_group *group, const ls_chains *chains, uint32_t
     }
 }
 
-static void leaves(uint8_t *out, const ls_chains *chains, const ls_seed *seeds, uint32_t first,
-                   size_t count) {
+static void leaves(uint8_t *out, const ls_key *key, const ls_chains *chains, const ls_seed *seeds,
+                   uint32_t first, size_t count) {
     const ls_tree *tree = chains->tree;
     size_t n = tree->node_bytes;
     hash_group group;
-    (void)seeds;
+    (void)key, (void)seeds;
     for (uint32_t done = 0; done < count; done += GROUP) {
         begin_group(&group, tree, LS_HASH_LEAF, first + done, count - done);
         hash_chain_ends(&group, chains, first + done);

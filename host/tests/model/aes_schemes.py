@@ -35,6 +35,9 @@ class AesTree(Tree):
 
     hash_leaf = hash_node
 
+    def step_generator(self, position, seed):
+        return blocks.keyed(seed)
+
     def secrets(self, q, seed):
         generator = blocks.additive if self.is_mmo else blocks.keyed
         return b"", blocks.outputs(generator, seed, self.t1 + self.t2)

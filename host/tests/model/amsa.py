@@ -9,7 +9,7 @@ from model.blocks import be, xor
 from model.derive import Sha256Tree
 from model.tree import InvalidError, Tree
 
-MESSAGE, LEAF, NODE, CHAIN, CHILD = range(5)
+MESSAGE, LEAF, NODE, CHAIN, CHILD, POSITION, SECRET = range(7)
 
 
 def checksum_shape(t1, w):
@@ -78,15 +78,25 @@ class AmsaAesTree(AmsaTree):
         return blocks.mmo(self.chain_head(q) + be(j, 2) + be(position, 1), value)
 
     def hash_leaf(self, q, data):
-        return blocks.mmo_hash(data, self.string(LEAF, q))
+        return blocks.mjh(self.string(LEAF, q) + data)[:16]
 
     def hash_node(self, r, data):
         return blocks.mmo_hash(data, self.string(NODE, r))
 
+    def _generate(self, seed, tag, index, j):
+        return blocks.keyed(seed, self.string(tag, index)[:13] + be(j, 2))
+
+    def step_generator(self, position, seed):
+        return self._generate(seed, POSITION, position, 0)
+
     def secrets(self, q, seed):
-        first = 1 if self.randomiser_bytes else 0
-        values = blocks.outputs(blocks.keyed, seed, first + self.t1 + self.t2)
-        return b"".join(values[:first]), values[first:]
+        randomiser, values = b"", []
+        if self.randomiser_bytes:
+            seed, randomiser = self._generate(seed, SECRET, q, 255)
+        for j in range(self.t1 + self.t2):
+            seed, value = self._generate(seed, SECRET, q, j)
+            values.append(value)
+        return randomiser, values
 
     def child_identifier(self, q, seed):
         return blocks.mmo(self.string(CHILD, q), self.identifier)

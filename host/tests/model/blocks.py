@@ -70,9 +70,9 @@ def mmo_hash(data, state=CHAIN_KEY):
     return state
 
 
-def keyed(seed):
-    """The next seed and the output."""
-    both = _cipher(seed)(be(0, 16) + be(1, 16))
+def keyed(seed, head=bytes(15)):
+    """The next seed and the output. `head` is all of the two inputs but their last byte."""
+    both = _cipher(seed)(head + b"\0" + head + b"\1")
     return both[:16], both[16:]
 
 

@@ -2,7 +2,6 @@
 
 from hashlib import sha256
 
-from model import blocks
 from model.aes_schemes import IDS, AesTree
 from model.amsa import AmsaAesTree, AmsaSha256Tree, AmsaTree
 from model.blocks import be, number
@@ -64,8 +63,12 @@ class Key:
         assert self.uses_aes
         seeds = self._generator_seeds
         while len(seeds) <= position:
-            seeds.append(blocks.keyed(seeds[-1])[0])
+            seeds.append(self._step_generator(len(seeds) - 1)[0])
         return seeds[position]
+
+    def one_time_seed(self, position):
+        """The seed of the leaf at this position of the generator."""
+        return self._step_generator(position)[1]
 
     def position(self, layer, leaf):
         """Leaves take generator positions in the order of their first use, upper layers first."""
@@ -74,6 +77,10 @@ class Key:
             len(range(0, first_use + (other < layer), self._signatures_under(other)))
             for other in range(self.layers)
         )
+
+    def _step_generator(self, position):
+        top, _ = self._tree(0, 0)
+        return top.step_generator(position, self.generator_seed(position))
 
     def _signatures_under(self, layer):
         return 2 ** sum(self.height[layer + 1 :])
@@ -103,7 +110,7 @@ class Key:
         which, q = divmod(leaf, 2 ** self.height[layer])
         tree, seed = self._tree(layer, which)
         if self.uses_aes:
-            seed = blocks.keyed(self.generator_seed(self.position(layer, leaf)))[1]
+            seed = self.one_time_seed(self.position(layer, leaf))
         randomiser, secrets = tree.secrets(q, seed)
         made["secret"] += bool(randomiser) + len(secrets)
         return tree, q, randomiser, secrets

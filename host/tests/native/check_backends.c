@@ -77,12 +77,15 @@ typedef struct {
 static void run_kernels(uint8_t *out, const kernel_inputs *in) {
     size_t aes_bytes = in->count * (size_t)LS_AES_BLOCK;
     size_t sha_bytes = in->count * (size_t)in->shape.value_bytes;
-    uint8_t *aes = zeroed(aes_bytes), *sha = zeroed(sha_bytes);
+    uint8_t *aes = zeroed(aes_bytes), *sha = zeroed(sha_bytes), string[LS_AES_BLOCK];
     memcpy(out, in->values, 32);
     ls_aes_encrypt(out, out, out + LS_AES_BLOCK);
     ls_aes_skip(out, in->count);
     ls_aes_generate(aes, out, in->count);
     ls_aes_chains(aes, in->steps, in->count);
+    ls_aes_mjh(out, aes, in->count);
+    ls_put(ls_append(string, in->shape.head, LS_AES_HEAD), (256u - in->count) << 8 | 1, 3);
+    ls_aes_generate_with_string(aes, out, in->count, string);
     ls_aes_mjh(out, aes, in->count);
     ls_aes_generate_additive(aes, out, in->count);
     ls_aes_keyed_chains(aes, in->steps, in->count, in->from, in->shape.head, 200);
@@ -150,7 +153,7 @@ static void compute_one_at_a_time(known_tree *known) {
     ls_seed seed = known->seed;
     for (size_t i = 0; i < leaves; i++) {
         if (ls_key_scheme(key)->has_generator)
-            ls_seed_walk(&seed, ls_key_leaf_position(key, c->layer, first + i));
+            ls_seed_walk(key, &seed, ls_key_leaf_position(key, c->layer, first + i));
         ls_key_leaf(key, c->layer, first + i, &seed, node_at(known, leaves + i));
     }
     for (size_t span = 2; span <= leaves; span *= 2) {

@@ -131,6 +131,17 @@ def test_generators(kernels, name, generator):
         assert (seed.read(), out.read()) == (state, outputs)
 
 
+@pytest.mark.parametrize(("first", "count"), [(0, 1), (255, 1), (32, 2), (1, 255)])
+def test_generator_with_a_string(kernels, rng, first, count):
+    state, head, outputs = rng.randbytes(16), rng.randbytes(13), b""
+    seed, out = Buffer(state), Buffer(bytes(16 * count))
+    kernels.ls_aes_generate_with_string(out, seed, count, head + bytes([0, first, 1]))
+    for j in range(first, first + count):
+        outputs += encrypt(state, head + bytes([0, j, 1]))
+        state = encrypt(state, head + bytes([0, j, 0]))
+    assert (seed.read(), out.read()) == (state, outputs)
+
+
 @pytest.mark.parametrize(
     ("name", "compress", "state_bytes"),
     [("ls_aes_mjh", mjh, 32), ("ls_aes_mdc2", mdc2, 32), ("ls_aes_mmo", mmo, 16)],

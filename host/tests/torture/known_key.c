@@ -61,7 +61,7 @@ static void draw_seeds(void) {
     memcpy(known.seeds[0].bytes, key->seed, LS_GENERATOR_SEED);
     for (uint32_t position = 1; position < known.seed_count; position++) {
         known.seeds[position] = known.seeds[position - 1];
-        ls_seed_walk(&known.seeds[position], position);
+        ls_seed_walk(key, &known.seeds[position], position);
     }
 }
 

@@ -17,6 +17,8 @@
 typedef struct {
     uint32_t position;
     uint32_t uses, start_ups, last_start_up;
+    bool has_input;
+    uint8_t input[LS_AES_BLOCK - 1]; /* all of its two inputs but their last byte */
 } secret;
 
 /* Eight bytes are enough to know a secret by. */
@@ -50,6 +52,7 @@ static void add(const uint8_t *bytes, uint32_t position) {
 }
 
 void secrets_learn(void) {
+    const ls_key *key = &known.signer.key;
     size_t most = 2 * (size_t)known.seed_count + 2;
     for (slot_mask = 4095; slot_mask < 3 * most;)
         slot_mask = 2 * slot_mask + 1;
@@ -65,11 +68,14 @@ void secrets_learn(void) {
     for (uint32_t position = 0; position < known.seed_count; position++) {
         uint8_t leaf_seed[LS_AES_BLOCK];
         ls_seed seed = known.seeds[position];
-        ls_aes_generate(leaf_seed, seed.bytes, 1);
+        if (ls_key_scheme(key)->step_generator)
+            ls_key_scheme(key)->step_generator(leaf_seed, seed.bytes, key->trees, position);
+        else
+            ls_aes_generate(leaf_seed, seed.bytes, 1);
         add(leaf_seed, position);
     }
     if (known.seed_count == 0)
-        add(known.signer.key.seed, LASTING);
+        add(key->seed, LASTING);
     add(known.passphrase_key, LASTING);
 }
 
@@ -131,10 +137,11 @@ uint32_t secrets_judge_uses(uint32_t calm_uses) {
     return calm_uses;
 }
 
-/* The linker sends the token's AES calls through here. The first three kernels give a seed only the
- * inputs 0 and 1, so any other input would have to come through ls_aes_encrypt. */
+/* The linker sends the token's AES calls through here. */
 void __real_ls_aes_skip(uint8_t *seed, uint16_t count);
 void __real_ls_aes_generate(uint8_t *out, uint8_t *seed, uint8_t count);
+void __real_ls_aes_generate_with_string(uint8_t *out, uint8_t *seed, uint8_t count,
+                                        const uint8_t *string);
 void __real_ls_aes_generate_additive(uint8_t *out, uint8_t *seed, uint8_t count);
 void __real_ls_aes_encrypt(uint8_t *out, const uint8_t *key, const uint8_t *in);
 
@@ -143,18 +150,38 @@ static secret *seed_in_use(const uint8_t *bytes) {
     return found && found->position != LASTING ? found : NULL;
 }
 
+static void encrypt_with(secret *used, const uint8_t *input, uint32_t times) {
+    if (!used->has_input)
+        memcpy(used->input, input, sizeof used->input);
+    used->has_input = true;
+    REQUIRE(LEAKAGE_IS_BOUNDED,
+            memcmp(used->input, input, sizeof used->input) == 0 && input[sizeof used->input] <= 1,
+            "a seed met a third input");
+    use(used, times);
+}
+
+static const uint8_t no_string[LS_AES_BLOCK];
+
 void __wrap_ls_aes_skip(uint8_t *seed, uint16_t count) {
     secret *used = seed_in_use(seed);
     for (uint16_t i = 0; used && i < count && used + i < secrets + known.seed_count; i++)
-        use(used + i, 1);
+        encrypt_with(used + i, no_string, 1);
     __real_ls_aes_skip(seed, count);
 }
 
 void __wrap_ls_aes_generate(uint8_t *out, uint8_t *seed, uint8_t count) {
     secret *used = seed_in_use(seed);
     if (used)
-        use(used, 2);
+        encrypt_with(used, no_string, 2);
     __real_ls_aes_generate(out, seed, count);
+}
+
+void __wrap_ls_aes_generate_with_string(uint8_t *out, uint8_t *seed, uint8_t count,
+                                        const uint8_t *string) {
+    secret *used = seed_in_use(seed);
+    if (used)
+        encrypt_with(used, string, 2);
+    __real_ls_aes_generate_with_string(out, seed, count, string);
 }
 
 void __wrap_ls_aes_generate_additive(uint8_t *out, uint8_t *seed, uint8_t count) {
@@ -165,6 +192,9 @@ void __wrap_ls_aes_generate_additive(uint8_t *out, uint8_t *seed, uint8_t count)
 }
 
 void __wrap_ls_aes_encrypt(uint8_t *out, const uint8_t *key, const uint8_t *in) {
-    REQUIRE(LEAKAGE_IS_BOUNDED, !seed_in_use(key) && !seed_in_use(in), "a seed met a third input");
+    secret *used = seed_in_use(key);
+    REQUIRE(LEAKAGE_IS_BOUNDED, !seed_in_use(in), "a seed was encrypted");
+    if (used)
+        encrypt_with(used, in, 1);
     __real_ls_aes_encrypt(out, key, in);
 }

@@ -12,7 +12,8 @@ TORTURE_CUTS ?= 1000000
 
 TORTURE_CFLAGS := -std=c11 -O2 -g -Wall -Wextra -Werror -DLS_TOKEN \
 	-Ifirmware/core -Ifirmware/token -I$(TORTURE_DIR)
-TORTURE_WRAPS := $(foreach kernel,skip generate generate_additive encrypt,-Wl,--wrap=ls_aes_$(kernel))
+TORTURE_WRAPS := $(foreach kernel,skip generate generate_with_string generate_additive encrypt,\
+	-Wl,--wrap=ls_aes_$(kernel))
 
 # The kernels do not depend on LS_TOKEN, so the native library's fast ones serve.
 TORTURE_PORTABLE_KERNELS := $(addprefix firmware/core/,aes_cipher.c aes_kernels.c sha256_kernels.c)

@@ -60,12 +60,13 @@ LS_INLINE void encrypt_keyed(vector *a, vector *b, const vector *keys, int count
     }
 }
 
-LS_INLINE void generate_keyed(vector *out, vector *seeds, int count) {
+/* `strings` are the inputs for the next seeds, and end in a zero byte. */
+LS_INLINE void generate_keyed(vector *out, vector *seeds, const vector *strings, int count) {
     vector next[OWN_KEY_VECTORS], output[OWN_KEY_VECTORS];
     LS_UNROLLED
     for (int i = 0; i < count; i++) {
-        next[i] = number_block(0);
-        output[i] = number_block(1);
+        next[i] = strings[i];
+        output[i] = strings[i] | number_block(1);
     }
     encrypt_keyed(next, output, seeds, count);
     LS_UNROLLED

@@ -10,17 +10,27 @@ static void encrypt(uint8_t *out, const uint8_t *key, const uint8_t *in) {
 }
 
 static void skip(uint8_t *seed, uint16_t count) {
-    vector state = load_vector(seed), unused;
+    vector state = load_vector(seed), zero = number_block(0), unused;
     while (count--)
-        generate_keyed(&unused, &state, 1);
+        generate_keyed(&unused, &state, &zero, 1);
     store_vector(seed, state);
 }
 
 static void generate(uint8_t *out, uint8_t *seed, uint8_t count) {
-    vector state = load_vector(seed), output;
+    vector state = load_vector(seed), zero = number_block(0), output;
     for (; count--; out += LS_AES_BLOCK) {
-        generate_keyed(&output, &state, 1);
+        generate_keyed(&output, &state, &zero, 1);
         store_vector(out, output);
+    }
+    store_vector(seed, state);
+}
+
+static void with_string(uint8_t *out, uint8_t *seed, uint8_t count, const uint8_t *string) {
+    vector state = load_vector(seed), input = load_vector(string) ^ number_block(1), output;
+    for (; count--; out += LS_AES_BLOCK) {
+        generate_keyed(&output, &state, &input, 1);
+        store_vector(out, output);
+        input = add_bytes(input, number_block(1 << 8));
     }
     store_vector(seed, state);
 }
@@ -71,6 +81,7 @@ const ls_aes_serial_kernels LS_PART(ls_aes_serial) = {
     .encrypt = encrypt,
     .skip = skip,
     .generate = generate,
+    .generate_with_string = with_string,
     .generate_additive = additive,
     .mjh = mjh,
     .mdc2 = mdc2,

@@ -12,22 +12,10 @@
 
 typedef struct {
     size_t count;
-    bool is_mjh; /* or MMO, whose state is `left` alone */
+    size_t string_bytes; /* hashed before the data: a block, or nothing */
+    bool is_mjh;         /* or MMO, whose state is `left` alone */
     vector left[VECTORS], right[VECTORS];
 } hash_group;
-
-/* Takes the first GROUP of `count` hashes at most. */
-static void begin_group(hash_group *group, const ls_tree *tree, ls_hash_purpose purpose,
-                        uint32_t first, size_t count) {
-    *group = (hash_group){.count = count < GROUP ? count : GROUP};
-    for (uint32_t i = 0; i < group->count; i++) {
-        ls_hash hash;
-        tree->scheme->begin_hash(&hash, tree, purpose, first + i);
-        group->is_mjh = hash.kind == &ls_mjh;
-        memcpy(block_at(group->left, i), hash.state, LS_AES_BLOCK);
-        memcpy(block_at(group->right, i), hash.state + LS_AES_BLOCK, LS_AES_BLOCK);
-    }
-}
 
 STAGE void mmo_group(vector *out, const vector *keys, const vector *in) {
     for (int i = 0; i < VECTORS; i += OWN_KEY_VECTORS)
@@ -41,6 +29,25 @@ STAGE void update_group(hash_group *group, const vector *blocks) {
     }
     for (int i = 0; i < VECTORS; i += OWN_KEY_VECTORS)
         compress_mjh(group->left + i, group->right + i, blocks + i, OWN_KEY_VECTORS);
+}
+
+/* Takes the first GROUP of `count` hashes at most. */
+static void begin_group(hash_group *group, const ls_tree *tree, ls_hash_purpose purpose,
+                        uint32_t first, size_t count) {
+    vector strings[VECTORS] = {0};
+    *group = (hash_group){.count = count < GROUP ? count : GROUP};
+    for (uint32_t i = 0; i < group->count; i++) {
+        ls_hash hash;
+        tree->scheme->begin_hash(&hash, tree, purpose, first + i);
+        group->is_mjh = hash.kind == &ls_mjh;
+        group->string_bytes = hash.buffered;
+        memcpy(block_at(group->left, i), hash.state, LS_AES_BLOCK);
+        memcpy(block_at(group->right, i), hash.state + LS_AES_BLOCK, LS_AES_BLOCK);
+        if (hash.buffered)
+            memcpy(block_at(strings, i), hash.buffer, LS_AES_BLOCK);
+    }
+    if (group->string_bytes)
+        update_group(group, strings);
 }
 
 /* `tail` has the bytes of the `length` that are not yet hashed, and zeros after them. */
@@ -61,7 +68,7 @@ static void pad_group(hash_group *group, vector *tail, size_t length) {
 
 static void end_group(hash_group *group, vector *tail, size_t length, uint8_t *out, size_t n) {
     if (group->is_mjh)
-        pad_group(group, tail, length);
+        pad_group(group, tail, group->string_bytes + length);
     for (size_t i = 0; i < group->count; i++) {
         uint8_t state[2 * LS_AES_BLOCK];
         memcpy(state, block_at(group->left, i), LS_AES_BLOCK);
@@ -70,9 +77,12 @@ static void end_group(hash_group *group, vector *tail, size_t length, uint8_t *o
     }
 }
 
-STAGE void draw_keyed(vector *out, vector *seeds) {
+STAGE void draw_keyed(vector *out, vector *seeds, const vector *heads, unsigned chain) {
+    vector strings[VECTORS];
+    for (int i = 0; i < VECTORS; i++)
+        strings[i] = heads[i] | number_block(chain << 8);
     for (int i = 0; i < VECTORS; i += OWN_KEY_VECTORS)
-        generate_keyed(out + i, seeds + i, OWN_KEY_VECTORS);
+        generate_keyed(out + i, seeds + i, strings + i, OWN_KEY_VECTORS);
 }
 
 STAGE void draw_additive(vector *out, vector *seeds, const expanded_key *chain_key) {
@@ -98,42 +108,48 @@ static void walk_keyed(vector *values, const vector *heads, unsigned chain, unsi
     }
 }
 
-static void hash_chain_ends(hash_group *group, const ls_tree *tree, const ls_seed *seeds,
-                            uint32_t first) {
-    const bool keyed_steps = tree->scheme == &ls_amsa_aes, additive = tree->scheme == &ls_mmo128;
-    vector values[VECTORS] = {0}, heads[VECTORS] = {0}, leaf_seeds[VECTORS];
+static void hash_chain_ends(hash_group *group, const ls_key *key, const ls_tree *tree,
+                            const ls_seed *seeds, uint32_t first) {
+    const bool has_strings = tree->scheme == &ls_amsa_aes, additive = tree->scheme == &ls_mmo128;
+    vector values[VECTORS] = {0}, leaf_seeds[VECTORS];
+    /* Without strings these stay zero, which gives the plain keyed generator. */
+    vector position_heads[VECTORS] = {0}, secret_heads[VECTORS] = {0}, chain_heads[VECTORS] = {0};
     expanded_key chain_key;
     expand_chain_key(&chain_key);
     for (uint32_t i = 0; i < group->count; i++) {
         memcpy(block_at(values, i), seeds[i].bytes, LS_AES_BLOCK);
-        if (keyed_steps)
-            ls_chain_head(block_at(heads, i), tree, first + i);
+        if (has_strings) {
+            ls_amsa_head(block_at(position_heads, i), key->trees, LS_AMSA_TAG_POSITION,
+                         (uint32_t)seeds[i].position);
+            ls_amsa_head(block_at(secret_heads, i), tree, LS_AMSA_TAG_SECRET, first + i);
+            ls_amsa_head(block_at(chain_heads, i), tree, LS_AMSA_TAG_CHAIN, first + i);
+        }
     }
-    draw_keyed(leaf_seeds, values);
-    if (tree->randomised)
-        draw_keyed(values, leaf_seeds); /* the randomiser comes before the secrets */
+    draw_keyed(leaf_seeds, values, position_heads, 0);
+    if (tree->randomised) /* the randomiser comes before the secrets */
+        draw_keyed(values, leaf_seeds, secret_heads, LS_AMSA_RANDOMISER_CHAIN);
     for (unsigned chain = 0; chain < tree->chains; chain++) {
         if (additive)
             draw_additive(values, leaf_seeds, &chain_key);
         else
-            draw_keyed(values, leaf_seeds);
-        if (keyed_steps)
-            walk_keyed(values, heads, chain, ls_chain_steps(tree, chain));
+            draw_keyed(values, leaf_seeds, secret_heads, has_strings ? chain : 0);
+        if (has_strings)
+            walk_keyed(values, chain_heads, chain, ls_chain_steps(tree, chain));
         else
             walk_plain(values, &chain_key, ls_chain_steps(tree, chain));
         update_group(group, values);
     }
 }
 
-static void leaves(uint8_t *out, const ls_chains *chains, const ls_seed *seeds, uint32_t first,
-                   size_t count) {
+static void leaves(uint8_t *out, const ls_key *key, const ls_chains *chains, const ls_seed *seeds,
+                   uint32_t first, size_t count) {
     const ls_tree *tree = chains->tree;
     size_t n = tree->node_bytes;
     for (uint32_t done = 0; done < count; done += GROUP) {
         hash_group group;
         vector tail[VECTORS] = {0};
         begin_group(&group, tree, LS_HASH_LEAF, first + done, count - done);
-        hash_chain_ends(&group, tree, seeds + done, first + done);
+        hash_chain_ends(&group, key, tree, seeds + done, first + done);
         end_group(&group, tail, (size_t)tree->chains * LS_AES_BLOCK, out + done * n, n);
     }
 }
