@@ -5,6 +5,13 @@
 
 #include "hash.h"
 
+/* Marks an entry that only a signer calls, so that a verifier links none of its code. */
+#ifdef LS_VERIFY_ONLY
+#define LS_SIGNING(function) (0 ? (function) : NULL)
+#else
+#define LS_SIGNING(function) (function)
+#endif
+
 #define LS_MAX_TYPE 8
 #define LS_MAX_PREFIX 7
 #define LS_MAX_TREE_KEY (LS_MAX_TYPE + LS_ID_BYTES + LS_MAX_NODE)
@@ -100,7 +107,11 @@ LS_INLINE const ls_scheme *ls_tree_family(const ls_tree *tree) {
 }
 
 LS_INLINE bool ls_tree_is_randomised(const ls_tree *tree) {
+#ifdef LS_VERIFY_ONLY
+    return tree->randomised;
+#else
     return ls_tree_family(tree)->randomiser && tree->randomised;
+#endif
 }
 
 #endif

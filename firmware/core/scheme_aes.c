@@ -70,7 +70,7 @@ static void advance(uint8_t *values, const uint8_t *steps, uint8_t count, const 
     {                                                                                              \
         .id = (ID), .max_layers = 1, .type_bytes = 2, .has_generator = true, .plain = true,        \
         .shape = shape, .write_type = write_type, .read_type = read_type,                          \
-        .write_prefix = write_prefix, .begin_hash = (BEGIN_HASH), .secrets = (SECRETS),            \
+        .write_prefix = write_prefix, .begin_hash = (BEGIN_HASH), .secrets = LS_SIGNING(SECRETS),  \
         .advance = advance                                                                         \
     }
 

@@ -193,10 +193,10 @@ const ls_scheme ls_amsa = {
     .id = AMSA_SHA256,
     AMSA_FILES,
     .begin_hash = sha_begin_hash,
-    .randomiser = sha_randomiser,
-    .secrets = sha_secrets,
+    .randomiser = LS_SIGNING(sha_randomiser),
+    .secrets = LS_SIGNING(sha_secrets),
     .advance = sha_advance,
-    .descend = sha_descend,
+    .descend = LS_SIGNING(sha_descend),
 };
 
 const ls_scheme ls_amsa_aes = {
@@ -204,9 +204,9 @@ const ls_scheme ls_amsa_aes = {
     AMSA_FILES,
     .has_generator = true,
     .begin_hash = aes_begin_hash,
-    .step_generator = aes_step_generator,
-    .randomiser = aes_randomiser,
-    .secrets = aes_secrets,
+    .step_generator = LS_SIGNING(aes_step_generator),
+    .randomiser = LS_SIGNING(aes_randomiser),
+    .secrets = LS_SIGNING(aes_secrets),
     .advance = aes_advance,
-    .descend = aes_descend,
+    .descend = LS_SIGNING(aes_descend),
 };

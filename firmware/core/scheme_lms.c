@@ -118,8 +118,8 @@ const ls_scheme ls_lms = {
     .write_prefix = write_prefix,
     .begin_hash = begin_hash,
     .finish_leaf = finish_leaf,
-    .randomiser = randomiser,
-    .secrets = secrets,
+    .randomiser = LS_SIGNING(randomiser),
+    .secrets = LS_SIGNING(secrets),
     .advance = advance,
-    .descend = descend,
+    .descend = LS_SIGNING(descend),
 };
