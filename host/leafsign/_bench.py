@@ -83,7 +83,7 @@ def _spread(values: Sequence[float], digits: int = 1) -> dict[str, float]:
     }
 
 
-class _Session:
+class _Trial:
     """A token with a throw-away key. It keeps a sample of its signatures for the chip to verify."""
 
     def __init__(self, workload: Workload, token: Token, folder: str) -> None:
@@ -147,19 +147,17 @@ def run_on_port(workload: Workload, token: Token, progress: ProgressHook | None)
 
     with tempfile.TemporaryDirectory() as folder:
         try:
-            session = _Session(workload, token, folder)
+            trial = _Trial(workload, token, folder)
             cycles()
             signing, wire_bytes, before = [], 0, token._link.bytes_moved
-            for _ in session.sign_all(progress):
+            for _ in trial.sign_all(progress):
                 wire_bytes += token._link.bytes_moved - before
                 signing.append(cycles())
                 before = token._link.bytes_moved
-            verifying = [cycles() for _ in session.verify_sample()]
+            verifying = [cycles() for _ in trial.verify_sample()]
         finally:
             token.erase()
-    summary = session.summary(
-        workload.parameters, wire_bytes, isinstance(token._link.port, SimPort)
-    )
+    summary = trial.summary(workload.parameters, wire_bytes, isinstance(token._link.port, SimPort))
     return {**summary, "sign_cycles": _spread(signing), "verify_cycles": _spread(verifying)}
 
 
@@ -176,11 +174,11 @@ def run_simulated(
     with as_token_error(), Chip(seed=0) as chip, tempfile.TemporaryDirectory() as folder:
         port = SimPort(chip, image)
         token = Token(port, baud=workload.baud)
-        session = _Session(workload, token, folder)
+        trial = _Trial(workload, token, folder)
         watches_secrets = parameters.hash == "aes" and not workload.software_aes
         meter = Meter(chip, image, watches_secrets, profile)
         latencies, before, wire_bytes = [], chip.now, -token._link.bytes_moved
-        for index in session.sign_all(progress):
+        for index in trial.sign_all(progress):
             latencies.append(1000 * (chip.now - before) / TICKS_PER_SECOND)
             meter.collect()
             if restart_every and (index + 1) % restart_every == 0:
@@ -194,7 +192,7 @@ def run_simulated(
         by_function = {"profile": meter.profile(signing)} if profile else {}
         if profile:
             chip.start_profile()
-        for _ in session.verify_sample():
+        for _ in trial.verify_sample():
             meter.collect()
         token.info()
         meter.collect()
@@ -204,7 +202,7 @@ def run_simulated(
 
     sign_cycles = [span.cycles[SIGN] for span in signing]
     summary = {
-        **session.summary(parameters, wire_bytes, simulated=True),
+        **trial.summary(parameters, wire_bytes, simulated=True),
         "sign_cycles": _spread(sign_cycles),
         "overhead_cycles": _spread(
             [span.cycles[OVERHEAD] + span.handlers[WAIT] for span in signing]
@@ -215,7 +213,7 @@ def run_simulated(
         "leaf_computations": {"total": meter.leaves.total(), "max_per_leaf": meter.most_per_leaf},
         "leakage": leakage,
         "latency_ms": _spread(latencies, 3),
-        "sram_bytes": session.state.sram_bytes + stack_bytes,
+        "sram_bytes": trial.state.sram_bytes + stack_bytes,
         "stack_bytes": stack_bytes,
         **by_function,
     }

@@ -39,12 +39,20 @@ static void mix(uint8_t *out, const uint8_t *a, const uint8_t *b, unsigned size)
         out[i] = (a[i] & choices[i]) | (b[i] & ~choices[i]);
 }
 
+// The states go too, or the folder would keep what the chip has erased.
+static void cure(unsigned page) {
+    if (store.flaky[page].flaky)
+        memset(&store.flaky[page], 0, sizeof store.flaky[page]);
+}
+
 // Call when a flaky page or its states have changed. It is cured once the states agree.
 static void settle_flakiness(unsigned page) {
     FlakyPage *flakiness = &store.flaky[page];
     unsigned size = cells_page_size(page);
     memcpy(flakiness->shown, cells_page(page), size);
-    flakiness->flaky = memcmp(flakiness->states[0], flakiness->states[1], size) != 0;
+    flakiness->flaky = true;
+    if (!memcmp(flakiness->states[0], flakiness->states[1], size))
+        cure(page);
 }
 
 static void show_any_state(unsigned page) {
@@ -65,7 +73,7 @@ static void leave_whole(unsigned page, bool changed) {
     if (changed)
         apply(bytes, size);
     memcpy(cells_page(page), bytes, size);
-    flakiness->flaky = false;
+    cure(page);
     if (before[page].flakiness.flaky) {
         *flakiness = before[page].flakiness;
         for (unsigned state = 0; changed && state < 2; state++)
@@ -98,7 +106,7 @@ static void leave_torn(unsigned page, Tear tear) {
     else if (tear == TEAR_MIX)
         mix(bytes, bytes, before[page].bytes, size);
 
-    flakiness->flaky = false;
+    cure(page);
     memcpy(cells_page(page), bytes, size);
     if (tear == TEAR_FLAKY || before[page].flakiness.flaky) {
         memcpy(flakiness->states[0], earlier_state(page, bytes), size);
@@ -137,7 +145,7 @@ void cells_power_up(void) {
         if (!flakiness->flaky)
             continue;
         if (memcmp(flakiness->shown, cells_page(page), cells_page_size(page)))
-            flakiness->flaky = false;
+            cure(page);
         else
             show_any_state(page);
     }
@@ -160,8 +168,7 @@ void cells_erase_chip(void) {
     unsigned first = store.fuses[5] & FUSE5_EESAVE ? 0 : FIRST_FLASH_PAGE;
     for (unsigned page = first; page < USER_ROW_PAGE; page++) {
         memset(cells_page(page), 0xff, cells_page_size(page));
-        if (store.flaky[page].flaky)
-            store.flaky[page].flaky = false;
+        cure(page);
         store.wear[page]++;
     }
     store.fuses[FUSE_LOCK_BYTE] = 0xff;

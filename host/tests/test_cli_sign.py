@@ -173,9 +173,14 @@ def test_a_provisioned_file_holds_no_secret_and_can_do_nothing(cli):
 
 def test_keygen_on_a_token_leaves_no_secret_on_the_disk(cli):
     cli(f"keygen k --seed {SEED} --height 3 --port sim://chip")
-    holders = [path for path in Path().rglob("*") if path.is_file()]
-    holders = [path for path in holders if bytes.fromhex(SEED) in path.read_bytes()]
-    assert holders == [Path("chip/eeprom.bin")]
+
+    def holders():
+        files = [path for path in Path().rglob("*") if path.is_file()]
+        return [path for path in files if bytes.fromhex(SEED) in path.read_bytes()]
+
+    assert holders() == [Path("chip/eeprom.bin")]
+    cli("sign k.pub --port sim://chip")
+    assert holders() == []
 
 
 def test_info_describes_everything(cli, monkeypatch):
