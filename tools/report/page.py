@@ -73,6 +73,11 @@ def _papers(readings: Readings) -> str:
     return _table("Key, w = 2 | Signatures | Sign | Paper | Gain | Verify | Paper | Gain", rows)
 
 
+def _software_life(readings: Readings) -> float:
+    life, start = (readings[name]["sign_aes_blocks"]["mean"] for name in ("mmo128", "mmo128 start"))
+    return float(readings["mmo128 software"]["sign_cycles"]["mean"] * life / start)
+
+
 def _costs(readings: Readings, runs: Iterable[tuple[str, str]]) -> str:
     rows = (
         [
@@ -210,6 +215,7 @@ def render(readings: Readings) -> str:
     return Template(Path(__file__).with_name("performance.md").read_text()).substitute(
         compiler=readings["host"]["compiler"],
         papers=_papers(readings),
+        software_life=f"{_software_life(readings) / 1e6:.1f}",
         stored=_costs(readings, _STORED),
         traversals=_costs(readings, [*traversals, ("`balanced` with `mjh256`", "mjh256 balanced")]),
         leaf_counts=_leaf_counts(readings),

@@ -33,6 +33,7 @@ RUNS = {
     "mmo128": Run(_ROHDE, 1 << 16),
     "stored 16": Run(_mjh("mjh160", "stored", 16), 1 << 16),
     "mmo128 software": Run(_ROHDE, 1024, software_aes=True),
+    "mmo128 start": Run(_ROHDE, 1024),
     "lms": Run(Parameters("lms"), 256),
     "lms n24": Run(Parameters("lms", n=24), 128),
     "lms w8": Run(Parameters("lms", w=8), 32),

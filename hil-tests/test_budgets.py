@@ -1,0 +1,82 @@
+"""Simulated cycles are exact, so they are held just above what the firmware reaches."""
+
+import json
+
+import pytest
+
+from leafsign._cli import main
+
+pytestmark = pytest.mark.usefixtures("sim")
+
+# The options of `bench`, and the most mean cycles to sign and to verify.
+BUDGETS = {
+    "--scheme mjh160 -w 2 --count 64": (146_000, 191_000),
+    "--scheme mjh256 -w 2 --count 64": (220_500, 279_500),
+    "--scheme mjh160 -w 2 --height 16 --count 64": (453_500, 216_500),
+    "--scheme mjh160 -w 2 --traversal bds --count 64": (796_500, 191_000),
+    "--scheme mjh160 -w 2 --traversal fractal --count 64": (863_000, 191_000),
+    "--scheme mmo128 -w 2 --height 16 --traversal bds --count 32": (1_148_000, 191_500),
+    "--scheme mmo128 -w 2 --height 16 --traversal bds --count 16 --aes software": (
+        7_506_000,
+        881_500,
+    ),
+    "--scheme amsa --hash aes --traversal gateway --count 64": (162_000, 188_500),
+    "--scheme lms --count 8": (8_799_500, 9_328_000),
+    "--scheme amsa --count 8": (9_694_500, 9_017_000),
+}
+
+
+def bench(capsys, options):
+    uses_sha256 = ("lms" in options or "amsa" in options) and "aes" not in options
+    seed = "00" * (32 if uses_sha256 else 16)
+    assert main(["bench", *options.split(), "--seed", seed, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("options", BUDGETS)
+def test_cycles(capsys, options):
+    results = bench(capsys, options)
+    sign, verify = BUDGETS[options]
+    assert 0.97 * sign < results["sign_cycles"]["mean"] <= sign
+    assert 0.97 * verify < results["verify_cycles"]["mean"] <= verify
+
+
+@pytest.mark.parametrize(
+    ("scheme", "cycles", "sram"), [("mjh160", 758_000, 4096), ("mjh256", 1_158_000, 5632)]
+)
+def test_the_papers_key_over_its_whole_life(capsys, scheme, cycles, sram):
+    results = bench(capsys, f"--scheme {scheme} -w 2 --traversal balanced")
+    assert results["signatures"] == 1024
+    assert results["sign_cycles"]["mean"] <= cycles
+    assert results["sram_bytes"] <= sram
+    assert results["leaf_computations"] == {"total": 1921, "max_per_leaf": 4}
+    assert results["leakage"]["paper_bound"] == 10
+    assert results["leakage"]["max_uses_of_a_secret"] <= 11
+
+
+@pytest.mark.parametrize("baud", [115200, 9600])
+def test_the_wait_is_little_more_than_the_line(capsys, baud):
+    results = bench(capsys, f"--count 32 --baud {baud}")
+    assert results["wire_ms"] > 1000 * 10 * results["signature_bytes"] / baud
+    assert results["wire_ms"] < results["latency_ms"]["mean"] <= results["wire_ms"] + 10
+
+
+def test_the_chips_timer_agrees_with_the_simulator(capsys, tmp_path):
+    options = "--scheme mjh160 --height 5 -w 2 --traversal bds"
+    counted = bench(capsys, f"{options} --profile")
+    timed = bench(capsys, f"{options} --port sim://{tmp_path}/chip")
+    for name in ("sign_cycles", "verify_cycles"):
+        assert timed[name]["mean"] == pytest.approx(counted[name]["mean"], rel=0.01)
+    assert timed["sign_aes_blocks"] is None
+    by_function = sum(counted["profile"]["sign_cycles"].values())
+    assert by_function == pytest.approx(counted["sign_cycles"]["mean"], rel=0.01)
+    assert 0.1 < counted["profile"]["aes_idle_share"] < 0.25
+
+
+def test_bench_never_touches_a_key(capsys, tmp_path):
+    port = f"sim://{tmp_path}/chip"
+    bench(capsys, f"--height 2 --port {port}")
+    assert main(["keygen", str(tmp_path / "k"), "--height", "2", "--port", port]) == 0
+    before = (tmp_path / "chip" / "eeprom.bin").read_bytes()
+    assert main(["bench", "--height", "2", "--port", port]) == 2
+    assert (tmp_path / "chip" / "eeprom.bin").read_bytes() == before
