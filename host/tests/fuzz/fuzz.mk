@@ -23,12 +23,12 @@ FUZZ_TOKEN_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/token/%.o,$(FUZZ_DIR)/tokens.
 FUZZ_HOST_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/host/%.o,$(FUZZ_DIR)/soft_keys.c \
 	$(TORTURE_CORE) $(wildcard host/native/*.c))
 
-$(FUZZ_BUILD)/token/%.o: %.c $(FUZZ_DIR)/fuzz.mk
+$(FUZZ_BUILD)/token/%.o: %.c $(FUZZ_DIR)/fuzz.mk | fuzz-packages
 	@mkdir -p $(@D)
 	$(FUZZ_COMPILE) -DLS_TOKEN
 	$(if $(filter firmware/token/%,$<),@$(call TORTURE_GATHER_RAM,$@))
 
-$(FUZZ_BUILD)/host/%.o: %.c $(FUZZ_DIR)/fuzz.mk
+$(FUZZ_BUILD)/host/%.o: %.c $(FUZZ_DIR)/fuzz.mk | fuzz-packages
 	@mkdir -p $(@D)
 	$(FUZZ_COMPILE)
 
@@ -41,7 +41,7 @@ $(FUZZ_ON_HOST): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/host/$(FUZZ_DIR)/fuzz_%.o $(FUZZ
 	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ -o $@
 
 # Each corpus stays for the next run. An input that fails is kept beside its program.
-.PHONY: fuzz
+.PHONY: fuzz fuzz-packages
 fuzz: $(FUZZ_ON_TOKEN) $(FUZZ_ON_HOST)
 	@for fuzzer in $^; do \
 		mkdir -p $$fuzzer.corpus; \
@@ -52,3 +52,6 @@ fuzz: $(FUZZ_ON_TOKEN) $(FUZZ_ON_HOST)
 	done
 
 -include $(wildcard $(FUZZ_BUILD)/*/*/*/*.d $(FUZZ_BUILD)/*/*/*/*/*.d)
+
+fuzz-packages:
+	@tools/install-packages build fuzz
