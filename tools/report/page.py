@@ -148,8 +148,7 @@ def _latency(readings: Readings) -> str:
     return _table("Baud | Least ms | Mean ms | Most ms | The line alone", rows)
 
 
-def _profile(readings: Readings) -> str:
-    cycles = readings["balanced 2"]["profile"]["sign_cycles"]
+def _profile(cycles: dict[str, int]) -> str:
     total = sum(cycles.values())
     rows = [[f"`{name}`", count, f"{count / total:.1%}"] for name, count in cycles.items()]
     return _table("Function | Cycles | Share", rows[:10])
@@ -224,7 +223,8 @@ def render(readings: Readings) -> str:
         sha=_sha(readings),
         per_block=f"{balanced['sign_cycles']['mean'] / balanced['sign_aes_blocks']['mean']:.0f}",
         idle=f"{balanced['profile']['aes_idle_share']:.0%}",
-        profile=_profile(readings),
+        profile=_profile(balanced["profile"]["sign_cycles"]),
+        verify_profile=_profile(balanced["profile"]["verify_cycles"]),
         processor=readings["host"]["processor"],
         backend=readings["host"]["backend"],
         host=_host(readings["host"]),
