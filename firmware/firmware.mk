@@ -25,7 +25,7 @@ ENGINE := firmware/xmega/aes_engine.S
 
 # A call of an AES kernel costs about as much as a block, so those get long chunks. Beside SHA-256
 # it is nothing, and short ones leave the stack to the kernel.
-AES := -DLS_SEED_ROOM=16 -DLS_CHUNK_CHAINS=32 -DLS_CHUNK_BYTES=512 -DLS_FINISH_CHAINS=68
+AES := -DLS_SEED_ROOM=16 -DLS_CHUNK_CHAINS=32 -DLS_CHUNK_BYTES=512 -DLS_FINISH_CHAINS=72
 SHA := -DLS_LEAF_BYTES=64 $(ENGINE)
 MJH := $(AES) '-DLS_SCHEMES=&ls_mjh256,&ls_mjh160' -DLS_SCHEME_FAMILY=ls_mjh256 -DLS_KEY_LAYERS=1
 MMO := $(AES) -DLS_SCHEME_FAMILY=ls_mmo128 -DLS_KEY_LAYERS=1
@@ -52,7 +52,7 @@ $(IMAGE_BUILD)/weak_aes_kernels.o: firmware/core/aes_kernels.c $(wildcard firmwa
 	$(AVR_CC) $(AVR_CFLAGS) -fno-lto -include aes_software_weak.h -c $< -o $@
 
 # The functions that outline.py leaves alone, since the time goes there.
-HOT := command_verify_signature take_siblings next_digits compress ls_hash_update ls_hash_end \
+HOT := command_verify_signature take_siblings take_fields climb_mjh message_digits next_digits compress ls_hash_update ls_hash_end \
 	ls_ots_chunk_within ls_ots_sign ls_ots_finish ls_ots_leaf ls_pool_find put_byte platform_sleep
 
 # The first link is only for the whole program's assembly, which it leaves in its working directory.

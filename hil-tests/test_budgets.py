@@ -10,12 +10,12 @@ pytestmark = pytest.mark.usefixtures("sim")
 
 # The options of `bench`, and the most mean cycles to sign and to verify.
 BUDGETS = {
-    "--scheme mjh160 -w 2 --count 64": (146_000, 191_000),
-    "--scheme mjh256 -w 2 --count 64": (220_500, 279_500),
-    "--scheme mjh160 -w 2 --height 16 --count 64": (453_500, 216_500),
-    "--scheme mjh160 -w 2 --traversal bds --count 64": (796_500, 191_000),
-    "--scheme mjh160 -w 2 --traversal fractal --count 64": (863_000, 191_000),
-    "--scheme mmo128 -w 2 --height 16 --traversal bds --count 32": (1_148_000, 191_500),
+    "--scheme mjh160 -w 2 --count 64": (146_000, 185_000),
+    "--scheme mjh256 -w 2 --count 64": (220_500, 271_500),
+    "--scheme mjh160 -w 2 --height 16 --count 64": (453_500, 209_800),
+    "--scheme mjh160 -w 2 --traversal bds --count 64": (796_500, 185_000),
+    "--scheme mjh160 -w 2 --traversal fractal --count 64": (863_000, 185_000),
+    "--scheme mmo128 -w 2 --height 16 --traversal bds --count 32": (1_148_000, 179_000),
     "--scheme mmo128 -w 2 --height 16 --traversal bds --count 16 --aes software": (
         7_506_000,
         881_500,

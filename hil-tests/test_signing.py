@@ -122,6 +122,15 @@ def test_the_token_rejects_what_is_altered(rig, parameters):
     assert rig.next_index() == 1
 
 
+@pytest.mark.parametrize("parameters", KEYS, ids=key_id)
+def test_the_token_verifies_from_pieces_of_any_size(rig, parameters, monkeypatch):
+    key = rig.load(parameters)
+    signatures = [rig.sign(b"message") for _ in range(2)]
+    for size, signature in zip((7, 17, 47, 148), signatures * 2, strict=True):
+        monkeypatch.setattr("leafsign._token._SIGNATURE_PIECE", size)
+        assert rig.token.verify(key, b"message", signature), size
+
+
 def test_a_repeated_request_gets_a_copy_or_learns_that_its_leaf_is_spent(rig):
     rig.load(SMALL)
     link = rig.token._link

@@ -87,18 +87,3 @@ void ls_hash_end(ls_hash *hash, uint8_t *out, uint8_t length) {
         compress(hash, hash->buffer, hash->buffered);
     memcpy(out, hash->state, length);
 }
-
-void ls_hash_repeat(ls_hash *hash, const uint8_t *siblings, uint8_t count, uint8_t length,
-                    uint8_t sides) {
-    const ls_hash_kind *kind = hash->kind;
-    const uint8_t blocks = (uint8_t)block_count(hash, hash->buffered);
-    uint8_t *first = hash->buffer, *second = first + length;
-    do {
-        memcpy(sides & 1 ? first : second, siblings, length);
-        memcpy(sides & 1 ? second : first, hash->state, length);
-        memcpy(hash->state, kind->initial, kind->state_bytes);
-        kind->compress(hash->state, first, blocks);
-        siblings += length;
-        sides >>= 1;
-    } while (--count);
-}

@@ -31,15 +31,4 @@ void ls_hash_update(ls_hash *hash, const uint8_t *data, size_t length);
 /* Writes the first `length` bytes of the result. */
 void ls_hash_end(ls_hash *hash, uint8_t *out, uint8_t length);
 
-/* After ls_hash_end of two values of `length` bytes and nothing else: whether they and their
- * padding are still in the buffer. */
-LS_INLINE bool ls_hash_can_repeat(const ls_hash *hash, uint8_t length) {
-    return hash->buffered >= 2 * length;
-}
-
-/* If so, this is a quick way up a path: it hashes the result likewise with each of 1 to 8 siblings,
- * which comes first if its bit of `sides` is set. The last result is the start of hash->state. */
-void ls_hash_repeat(ls_hash *hash, const uint8_t *siblings, uint8_t count, uint8_t length,
-                    uint8_t sides);
-
 #endif

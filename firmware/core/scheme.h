@@ -68,6 +68,11 @@ struct ls_scheme {
                        uint32_t number);
     /* Optional: turns the hash of the chains' ends into the leaf. */
     void (*finish_leaf)(uint8_t *value, const ls_tree *tree, uint32_t leaf);
+    /* Optional, for a plain scheme: a quick way up a path. Hashes `node`, which has LS_MAX_NODE
+     * bytes of room, with each of 1 to 8 siblings. A sibling comes first if its bit of `sides` is
+     * set. */
+    void (*climb)(uint8_t *node, const uint8_t *siblings, uint8_t count, uint8_t sides,
+                  uint8_t node_bytes);
 
     /* Optional, in place of the plain keyed generator: turns the seed at `position` into the next
      * one. Unless `out` is NULL, it gets the seed of the leaf there. */
@@ -78,6 +83,8 @@ struct ls_scheme {
     void (*secrets)(uint8_t *out, ls_chains *chains, uint8_t count);
     void (*advance)(uint8_t *values, const uint8_t *steps, uint8_t count, const uint8_t *from,
                     const ls_chains *chains);
+    /* Optional, for a plain scheme with values of 16 bytes: copies them from `in` as it goes. */
+    void (*advance_from)(uint8_t *out, const uint8_t *steps, uint8_t count, const uint8_t *in);
 
     /* For layers: the id and, without a generator, the seed of the tree under a parent's leaf.
      * Replaces parent->seed. */

@@ -52,6 +52,31 @@ static void begin_mmo(ls_hash *hash, const ls_tree *tree, ls_hash_purpose purpos
     ls_hash_begin(hash, purpose == LS_HASH_MESSAGE ? &ls_mdc2 : &ls_mmo);
 }
 
+/* Every pair of children has the same padding, so it is written once. */
+static void climb_mjh(uint8_t *node, const uint8_t *siblings, uint8_t count, uint8_t sides,
+                      uint8_t n) {
+    uint8_t children[2 * LS_MAX_NODE + LS_AES_BLOCK];
+    const uint8_t blocks = n == LS_MAX_NODE ? 5 : 4;
+    uint8_t *const second = children + n, *const end = children + blocks * LS_AES_BLOCK;
+    memset(second + n, 0, (size_t)(end - second - n));
+    second[n] = 0x80;
+    end[-2] = n >> 4;
+    end[-1] = (uint8_t)(n << 4);
+    do {
+        memcpy(sides & 1 ? children : second, siblings, n);
+        memcpy(sides & 1 ? second : children, node, n);
+        ls_aes_mjh_from(node, children, blocks, ls_mjh.initial);
+        siblings += n;
+        sides >>= 1;
+    } while (--count);
+}
+
+static void climb_mmo(uint8_t *node, const uint8_t *siblings, uint8_t count, uint8_t sides,
+                      uint8_t n) {
+    (void)n;
+    ls_aes_mmo_climb(node, siblings, count, sides);
+}
+
 static void keyed_secrets(uint8_t *out, ls_chains *chains, uint8_t count) {
     ls_aes_generate(out, chains->seed, count);
 }
@@ -66,14 +91,14 @@ static void advance(uint8_t *values, const uint8_t *steps, uint8_t count, const 
     ls_aes_chains(values, steps, count);
 }
 
-#define AES_SCHEME(ID, BEGIN_HASH, SECRETS)                                                        \
+#define AES_SCHEME(ID, BEGIN_HASH, CLIMB, SECRETS)                                                 \
     {                                                                                              \
         .id = (ID), .max_layers = 1, .type_bytes = 2, .has_generator = true, .plain = true,        \
         .shape = shape, .write_type = write_type, .read_type = read_type,                          \
         .write_prefix = write_prefix, .begin_hash = (BEGIN_HASH), .secrets = LS_SIGNING(SECRETS),  \
-        .advance = advance                                                                         \
+        .climb = (CLIMB), .advance = advance, .advance_from = ls_aes_chains_from                   \
     }
 
-const ls_scheme ls_mjh256 = AES_SCHEME(MJH256, begin_mjh, keyed_secrets);
-const ls_scheme ls_mjh160 = AES_SCHEME(MJH160, begin_mjh, keyed_secrets);
-const ls_scheme ls_mmo128 = AES_SCHEME(MMO128, begin_mmo, additive_secrets);
+const ls_scheme ls_mjh256 = AES_SCHEME(MJH256, begin_mjh, climb_mjh, keyed_secrets);
+const ls_scheme ls_mjh160 = AES_SCHEME(MJH160, begin_mjh, climb_mjh, keyed_secrets);
+const ls_scheme ls_mmo128 = AES_SCHEME(MMO128, begin_mmo, climb_mmo, additive_secrets);

@@ -64,16 +64,8 @@ void ls_tree_begin_message(ls_hash *hash, const ls_tree *tree, uint32_t leaf,
         ls_hash_update(hash, randomiser, tree->node_bytes);
 }
 
-void ls_tree_hash_children(ls_hash *hash, const ls_tree *tree, uint32_t number, const uint8_t *left,
-                           const uint8_t *right) {
-    ls_tree_family(tree)->begin_hash(hash, tree, LS_HASH_NODE, number);
-    ls_hash_update(hash, left, tree->node_bytes);
-    ls_hash_update(hash, right, tree->node_bytes);
-}
-
 LS_OWN_FRAME void ls_tree_parent(uint8_t *out, const ls_tree *tree, uint32_t number,
                                  const uint8_t *left, const uint8_t *right) {
     ls_hash hash;
-    ls_tree_hash_children(&hash, tree, number, left, right);
-    ls_hash_end(&hash, out, tree->node_bytes);
+    ls_tree_parent_with(&hash, out, tree, number, left, right);
 }

@@ -44,9 +44,14 @@ void ls_tree_begin_message(ls_hash *hash, const ls_tree *tree, uint32_t leaf,
 void ls_tree_parent(uint8_t *out, const ls_tree *tree, uint32_t number, const uint8_t *left,
                     const uint8_t *right);
 
-/* The same, but leaves ls_hash_end to the caller. */
-void ls_tree_hash_children(ls_hash *hash, const ls_tree *tree, uint32_t number, const uint8_t *left,
-                           const uint8_t *right);
+/* The same for a caller that has a hash to spare, and little stack. */
+LS_INLINE void ls_tree_parent_with(ls_hash *hash, uint8_t *out, const ls_tree *tree,
+                                   uint32_t number, const uint8_t *left, const uint8_t *right) {
+    ls_tree_family(tree)->begin_hash(hash, tree, LS_HASH_NODE, number);
+    ls_hash_update(hash, left, tree->node_bytes);
+    ls_hash_update(hash, right, tree->node_bytes);
+    ls_hash_end(hash, out, tree->node_bytes);
+}
 
 /* Replaces node `number` with its parent, and returns the parent's number. */
 static inline uint32_t ls_tree_climb(uint8_t *node, const ls_tree *tree, uint32_t number,

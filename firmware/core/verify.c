@@ -1,5 +1,7 @@
 #include "verify.h"
 
+#include "aes.h"
+
 static bool read_type(ls_tree *tree, const uint8_t *type) {
     return ls_tree_family(tree)->read_type(tree, type) && ls_tree_shape(tree);
 }
@@ -41,17 +43,26 @@ static void expect_head(ls_verifier *v) {
     expect(v, LS_FIELD_HEAD, ls_tree_head_bytes(&v->tree) + ls_tree_randomiser_bytes(&v->tree));
 }
 
+/* A scheme that can copy values at no cost takes them as they come. Others wait for a chunk. */
+LS_INLINE bool takes_single_values(const ls_verifier *v) {
+    return ls_tree_family(&v->tree)->advance_from != NULL;
+}
+
 static void expect_chunk(ls_verifier *v) {
+    v->done = 0;
     v->chunk = ls_ots_chunk_within(&v->ots, LS_FINISH_CHAINS, sizeof v->buffer);
-    if (v->chunk)
-        expect(v, LS_FIELD_CHAINS, (unsigned)(v->chunk * v->tree.value_bytes));
-    else
+    if (v->chunk) {
+        ls_ots_steps(&v->ots, v->steps, v->chunk);
+        expect(v, LS_FIELD_CHAINS,
+               takes_single_values(v) ? LS_AES_BLOCK : (unsigned)(v->chunk * v->tree.value_bytes));
+    } else {
         expect(v, LS_FIELD_JOINT, ls_tree_joint_bytes(&v->tree));
+    }
 }
 
 bool ls_verify_begin(ls_verifier *v, const uint8_t *public_key, size_t length) {
     v->field = LS_FIELD_INVALID;
-    v->offset = v->filled = 0;
+    v->offset = v->filled = v->done = 0;
     v->layers_left = ls_read_public_key(&v->tree, v->root, public_key, length);
     if (v->layers_left == 0)
         return false;
@@ -66,26 +77,32 @@ bool ls_verify_begin(ls_verifier *v, const uint8_t *public_key, size_t length) {
 static void start_chains(ls_verifier *v) {
     ls_ots_rewind(&v->ots);
     ls_ots_begin_leaf(&v->ots, &v->hash);
-    if (has_layers(v))
-        v->offset = v->chains_offset;
     expect_chunk(v);
 }
 
-static bool take_head(ls_verifier *v) {
+/* From the end of a head to the key that its layer signs. */
+static uint32_t distance_to_lower_key(const ls_tree *tree) {
+    return (uint32_t)(ls_tree_bytes_before_path(tree) + ls_tree_path_bytes(tree) -
+                      ls_tree_head_bytes(tree) - ls_tree_randomiser_bytes(tree));
+}
+
+static bool take_head(ls_verifier *v, const uint8_t *head) {
     const ls_tree *tree = &v->tree;
     uint8_t expected[LS_MAX_HEAD], head_bytes = ls_tree_head_bytes(tree);
-    uint32_t leaf = ls_get(v->buffer, tree->index_bytes);
-    ls_tree_write_head(expected, tree, leaf);
-    if (leaf >> tree->height || memcmp(expected, v->buffer, head_bytes) != 0)
-        return false;
     v->ots.chains.tree = tree;
-    v->ots.chains.leaf = leaf;
-    ls_tree_begin_message(&v->hash, tree, leaf, v->buffer + head_bytes);
-    if (has_layers(v))
-        v->chains_offset = v->offset;
+    v->ots.chains.leaf = ls_get(head, tree->index_bytes);
+    v->number = ls_tree_leaf_number(tree, 0);
+    if (v->ots.chains.leaf >= v->number)
+        return false;
+    v->number += v->ots.chains.leaf;
+    if (ls_tree_joint_bytes(tree)) {
+        ls_tree_write_head(expected, tree, v->ots.chains.leaf);
+        if (memcmp(expected, head, head_bytes) != 0)
+            return false;
+    }
+    ls_tree_begin_message(&v->hash, tree, v->ots.chains.leaf, head + head_bytes);
     if (has_layers(v) && v->layers_left) {
-        v->offset +=
-            (uint32_t)(ls_tree_bytes_before_path(tree) + ls_tree_path_bytes(tree)) - v->wanted;
+        v->offset += distance_to_lower_key(tree);
         expect(v, LS_FIELD_LOWER_TYPE, ls_tree_family(tree)->type_bytes);
     } else {
         expect(v, LS_FIELD_MESSAGE, 0);
@@ -93,121 +110,147 @@ static bool take_head(ls_verifier *v) {
     return true;
 }
 
-static bool take_lower_type(ls_verifier *v) {
+static bool take_lower_type(ls_verifier *v, const uint8_t *type) {
     v->lower.scheme = v->tree.scheme;
-    if (!read_type(&v->lower, v->buffer))
+    if (!read_type(&v->lower, type))
         return false;
-    v->field = LS_FIELD_LOWER_KEY;
-    v->filled = v->wanted;
-    v->wanted = ls_tree_key_bytes(&v->lower);
+    ls_hash_update(&v->hash, type, v->wanted);
+    expect(v, LS_FIELD_LOWER_KEY, ls_tree_key_bytes(&v->lower) - v->wanted);
     return true;
 }
 
-static void take_lower_key(ls_verifier *v) {
-    read_id_and_root(&v->lower, v->lower_root, v->buffer + ls_tree_family(&v->tree)->type_bytes);
-    ls_hash_update(&v->hash, v->buffer, v->wanted);
+static void take_lower_key(ls_verifier *v, const uint8_t *id_and_root) {
+    read_id_and_root(&v->lower, v->lower_root, id_and_root);
+    ls_hash_update(&v->hash, id_and_root, v->wanted);
     ls_hash_end(&v->hash, v->ots.digest, v->tree.digest_bytes);
+    v->offset -= distance_to_lower_key(&v->tree) + ls_tree_key_bytes(&v->lower);
     start_chains(v);
 }
 
-static bool take_joint(ls_verifier *v) {
+static bool take_joint(ls_verifier *v, const uint8_t *joint) {
     uint8_t expected[LS_MAX_HEAD];
     ls_tree_write_joint(expected, &v->tree);
-    if (ls_tree_joint_bytes(&v->tree) && memcmp(expected, v->buffer, v->wanted) != 0)
+    if (ls_tree_joint_bytes(&v->tree) && memcmp(expected, joint, v->wanted) != 0)
         return false;
     ls_ots_end_leaf(&v->ots, &v->hash, v->node);
-    v->number = ls_tree_leaf_number(&v->tree, v->ots.chains.leaf);
     v->levels = v->tree.height;
-    v->repeats = false;
     expect(v, LS_FIELD_PATH, v->tree.node_bytes);
     return true;
 }
 
-static bool take_root(ls_verifier *v) {
-    if (memcmp(v->hash.state, v->root, v->tree.node_bytes) != 0)
-        return false;
-    if (!has_layers(v) || v->layers_left == 0) {
+static LS_OWN_FRAME void check_root(ls_verifier *v) {
+    if (memcmp(v->node, v->root, v->tree.node_bytes) != 0) {
+        v->field = LS_FIELD_INVALID;
+    } else if (!has_layers(v) || v->layers_left == 0) {
         v->field = LS_FIELD_VALID;
-        return true;
-    }
-    v->layers_left--;
-    v->tree = v->lower;
-    memcpy(v->root, v->lower_root, sizeof v->root);
-    v->offset += ls_tree_key_bytes(&v->tree);
-    expect_head(v);
-    return true;
-}
-
-/* Takes at least one of the whole siblings in `data`, and returns their bytes. Either way of
- * climbing leaves the new node in the hash's state. */
-static uint16_t take_siblings(ls_verifier *v, const uint8_t *data, size_t length) {
-    const uint8_t n = v->tree.node_bytes, sides = (uint8_t)v->number;
-    uint8_t count = 1;
-    v->number /= 2;
-    v->levels--;
-    if (ls_tree_family(&v->tree)->plain && v->repeats) {
-        for (; count < 8 && v->levels && (length -= n) >= n; count++, v->levels--)
-            v->number /= 2;
-        ls_hash_repeat(&v->hash, data, count, n, sides);
     } else {
-        ls_tree_hash_children(&v->hash, &v->tree, v->number, sides & 1 ? data : v->node,
-                              sides & 1 ? v->node : data);
-        ls_hash_end(&v->hash, v->node, n);
-        v->repeats = ls_hash_can_repeat(&v->hash, n);
-    }
-    return count * n;
-}
-
-static bool take_field(ls_verifier *v) {
-    if (v->field == LS_FIELD_CHAINS) {
-        ls_ots_finish(&v->ots, &v->hash, v->buffer, v->chunk);
-        expect_chunk(v);
-        return true;
-    }
-    if (v->field == LS_FIELD_PATH)
-        return v->levels || take_root(v);
-    if (ls_tree_family(&v->tree)->rfc8554_framing && v->field == LS_FIELD_COUNT) {
+        v->layers_left--;
+        v->tree = v->lower;
+        memcpy(v->root, v->lower_root, sizeof v->root);
+        v->offset += ls_tree_key_bytes(&v->tree);
         expect_head(v);
-        return ls_get(v->buffer, 4) == v->layers_left;
     }
-    if (has_layers(v) && v->field == LS_FIELD_LOWER_TYPE)
-        return take_lower_type(v);
-    if (has_layers(v) && v->field == LS_FIELD_LOWER_KEY) {
-        take_lower_key(v);
-        return true;
-    }
-    return v->field == LS_FIELD_HEAD ? take_head(v) : take_joint(v);
 }
 
-/* Returns how many bytes it took. v->filled is 0 if they completed a field. */
-LS_INLINE size_t take_bytes(ls_verifier *v, const uint8_t *data, size_t length) {
-    const uint16_t filled = v->filled, missing = v->wanted - filled;
-    if (length < missing) {
-        v->filled += (uint16_t)length;
-        memcpy(v->buffer + filled, data, length);
+static LS_OWN_FRAME size_t take_siblings(ls_verifier *v, const uint8_t *data, size_t length) {
+    const ls_scheme *scheme = ls_tree_family(&v->tree);
+    const uint8_t n = v->tree.node_bytes, sides = (uint8_t)v->number;
+    uint8_t count = 0;
+    do {
+        count++;
+        v->levels--;
+    } while (scheme->climb && count < 8 && v->levels && (length -= n) >= n);
+    v->number >>= count;
+    if (scheme->climb)
+        scheme->climb(v->node, data, count, sides, n);
+    else
+        ls_tree_parent_with(&v->hash, v->node, &v->tree, v->number, sides & 1 ? data : v->node,
+                            sides & 1 ? v->node : data);
+    if (v->levels == 0)
+        check_root(v);
+    return (size_t)(count * n);
+}
+
+static LS_OWN_FRAME void end_chunk(ls_verifier *v) {
+    if (takes_single_values(v))
+        v->ots.chains.chain += v->chunk;
+    ls_hash_update(&v->hash, v->buffer, (size_t)(v->chunk * v->tree.value_bytes));
+    expect_chunk(v);
+}
+
+/* Where a field that comes in pieces gathers: after the values that are done. */
+LS_INLINE uint8_t *free_space(ls_verifier *v) {
+    return v->buffer + v->done * LS_AES_BLOCK;
+}
+
+LS_INLINE size_t take_values(ls_verifier *v, const uint8_t *data, size_t length) {
+    if (!takes_single_values(v)) {
+        length = v->wanted;
+        ls_ots_finish(&v->ots, v->buffer, v->steps, v->chunk, data);
+        end_chunk(v);
         return length;
     }
-    if (v->field == LS_FIELD_PATH && filled == 0)
-        return take_siblings(v, data, length);
-    v->filled = 0;
-    memcpy(v->buffer + filled, data, missing);
-    if (v->field == LS_FIELD_PATH)
-        take_siblings(v, v->buffer, v->wanted);
-    return missing;
+    uint8_t count = v->chunk - v->done, *values = free_space(v);
+    const uint8_t *steps = v->steps + v->done;
+    if (length < (size_t)count * LS_AES_BLOCK)
+        count = (uint8_t)(length / LS_AES_BLOCK);
+    v->done += count;
+    ls_tree_family(&v->tree)->advance_from(values, steps, count, data);
+    if (v->done == v->chunk)
+        end_chunk(v);
+    return (size_t)count * LS_AES_BLOCK;
+}
+
+static LS_OWN_FRAME size_t take_other(ls_verifier *v, const uint8_t *data) {
+    const uint16_t length = v->wanted;
+    bool is_sound = true;
+    if (ls_tree_family(&v->tree)->rfc8554_framing && v->field == LS_FIELD_COUNT) {
+        is_sound = ls_get(data, 4) == v->layers_left;
+        expect_head(v);
+    } else if (has_layers(v) && v->field == LS_FIELD_LOWER_TYPE) {
+        is_sound = take_lower_type(v, data);
+    } else if (has_layers(v) && v->field == LS_FIELD_LOWER_KEY) {
+        take_lower_key(v, data);
+    } else {
+        is_sound = v->field == LS_FIELD_HEAD ? take_head(v, data) : take_joint(v, data);
+    }
+    if (!is_sound)
+        v->field = LS_FIELD_INVALID;
+    return length;
+}
+
+/* Takes the whole field at `data`, and perhaps more of its kind. Returns their bytes. */
+static size_t take_fields(ls_verifier *v, const uint8_t *data, size_t length) {
+    if (v->field == LS_FIELD_CHAINS)
+        return take_values(v, data, length);
+    return v->field == LS_FIELD_PATH ? take_siblings(v, data, length) : take_other(v, data);
+}
+
+static LS_OWN_FRAME size_t gather(ls_verifier *v, const uint8_t *data, size_t length) {
+    uint8_t *field = free_space(v);
+    const uint16_t missing = v->wanted - v->filled;
+    if (length > missing)
+        length = missing;
+    memcpy(field + v->filled, data, length);
+    v->filled += (uint16_t)length;
+    if (length == missing) {
+        v->filled = 0;
+        take_fields(v, field, v->wanted);
+    }
+    return length;
 }
 
 void ls_verify_signature(ls_verifier *v, const uint8_t *data, size_t length) {
     while (length && ls_verify_wants_signature(v)) {
-        size_t taken = take_bytes(v, data, length);
-        uint32_t following = v->offset += (uint32_t)taken;
-        if (v->filled)
+        const uint32_t before = v->offset;
+        size_t taken = v->filled || length < v->wanted ? gather(v, data, length)
+                                                       : take_fields(v, data, length);
+        bool has_jumped = has_layers(v) && v->offset != before;
+        v->offset += (uint32_t)taken;
+        if (has_jumped)
             return;
         data += taken;
         length -= taken;
-        if (!take_field(v))
-            v->field = LS_FIELD_INVALID;
-        if (has_layers(v) && v->offset != following)
-            return;
     }
 }
 

@@ -25,16 +25,18 @@ typedef enum {
 typedef struct {
     uint8_t field; /* an ls_field */
     uint8_t layers_left;
-    uint8_t chunk;  /* the chains in LS_FIELD_CHAINS */
+    uint8_t chunk;  /* the chains that share the buffer */
+    uint8_t done;   /* of those, the ones that are at their ends */
     uint8_t levels; /* of the path, still to climb */
-    bool repeats;   /* the rest of the path takes ls_hash_repeat */
     uint16_t wanted, filled;
     uint32_t offset; /* of the next byte wanted */
-    uint32_t chains_offset;
     uint32_t number;
     ls_tree tree, lower;
     uint8_t root[LS_MAX_NODE], lower_root[LS_MAX_NODE];
-    uint8_t node[LS_MAX_NODE];
+    union {
+        uint8_t steps[LS_FINISH_CHAINS]; /* until the chains end */
+        uint8_t node[LS_MAX_NODE];       /* from then on */
+    };
     ls_ots ots;
     ls_hash hash;
     uint8_t buffer[LS_FINISH_BYTES];

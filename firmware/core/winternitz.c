@@ -40,32 +40,33 @@ static uint8_t message_part(const ls_ots *ots, uint8_t count) {
     return left >= count ? count : left > 0 ? (uint8_t)left : 0;
 }
 
-static void message_digits(ls_ots *ots, uint8_t *out, uint8_t count, bool to_end) {
+static LS_OWN_FRAME void message_digits(ls_ots *ots, uint8_t *out, uint8_t count, bool to_end) {
     const ls_tree *tree = ots->chains.tree;
     const uint8_t w = tree->w, largest = tree->largest_digit, flip = to_end ? largest : 0;
     const uint8_t base = (uint8_t)(largest + 1); /* 0 for w = 8, which leaves no bits over */
-    uint8_t bits = ots->bits;
-    int8_t bit_count = (int8_t)ots->bit_count;
-    const uint8_t *next = ots->digest + ots->digest_read;
     uint16_t checksum = (uint16_t)(ots->checksum + (uint16_t)count * largest);
     if (tree->checksum_bias)
         checksum += count;
+    uint8_t bits = ots->bits;
+    int8_t bit_count = (int8_t)ots->bit_count;
+    const uint8_t *next = ots->digest + ots->digest_read;
     do {
-        if (bit_count == 0 && base) {
-            bits = *next++;
-            bit_count = 8;
-        }
         /* bits << w, but AVR multiplies at once and shifts a bit at a time. */
         uint16_t window = (uint16_t)((uint16_t)bits * base);
         bit_count = (int8_t)(bit_count - w);
         if (bit_count < 0) {
-            window |= (uint16_t)((unsigned)*next++ << (uint8_t)-bit_count);
+            uint8_t lacking = (uint8_t)-bit_count;
+            if (lacking == w && base)
+                window = (uint16_t)((uint16_t)*next * base);
+            else
+                window |= (uint16_t)((unsigned)*next << lacking);
+            next++;
             bit_count += 8;
         }
         bits = (uint8_t)window;
-        uint8_t digit = (uint8_t)(window >> 8);
-        checksum -= digit;
-        *out++ = digit ^ flip;
+        window >>= 8;
+        checksum -= window;
+        *out++ = (uint8_t)window ^ flip;
     } while (--count);
     ots->digest_read = (uint8_t)(next - ots->digest);
     ots->bits = bits;
@@ -118,30 +119,37 @@ LS_INLINE void advance_secrets(ls_ots *ots, uint8_t *out, const uint8_t *steps, 
     advance(ots, out, ls_tree_family(ots->chains.tree)->plain ? NULL : start, steps, count);
 }
 
-/* `from` and `steps` are scratch, of `count` bytes. */
-LS_INLINE void advance_to_ends(ls_ots *ots, uint8_t *values, uint8_t *from, uint8_t *steps,
-                               uint8_t count) {
+void ls_ots_steps(ls_ots *ots, uint8_t *steps, uint8_t count) {
     next_digits(ots, steps, count, true);
-    if (ls_tree_family(ots->chains.tree)->plain) {
-        from = NULL;
-    } else {
-        chain_ends(ots, from, count);
-        for (uint8_t i = 0; i < count; i++)
-            from[i] -= steps[i];
+}
+
+/* `from` is scratch, of `count` bytes. */
+LS_INLINE void finish(ls_ots *ots, uint8_t *out, const uint8_t *in, uint8_t *from,
+                      const uint8_t *steps, uint8_t count) {
+    const ls_tree *tree = ots->chains.tree;
+    if (ls_tree_family(tree)->advance_from) {
+        ls_tree_family(tree)->advance_from(out, steps, count, in);
+        ots->chains.chain += count;
+        return;
     }
-    advance(ots, values, from, steps, count);
+    if (in != out)
+        memcpy(out, in, (size_t)(count * tree->value_bytes));
+    chain_ends(ots, from, count);
+    for (uint8_t i = 0; i < count; i++)
+        from[i] -= steps[i];
+    advance(ots, out, from, steps, count);
+}
+
+LS_OWN_FRAME void ls_ots_finish(ls_ots *ots, uint8_t *out, const uint8_t *steps, uint8_t count,
+                                const uint8_t *in) {
+    uint8_t from[LS_FINISH_CHAINS];
+    finish(ots, out, in, from, steps, count);
 }
 
 LS_OWN_FRAME void ls_ots_sign(ls_ots *ots, uint8_t *out, uint8_t count) {
     uint8_t digits[LS_CHUNK_CHAINS];
     next_digits(ots, digits, count, false);
     advance_secrets(ots, out, digits, count);
-}
-
-LS_OWN_FRAME void ls_ots_finish(ls_ots *ots, ls_hash *leaf_hash, uint8_t *values, uint8_t count) {
-    uint8_t from[LS_FINISH_CHAINS], steps[LS_FINISH_CHAINS];
-    advance_to_ends(ots, values, from, steps, count);
-    ls_hash_update(leaf_hash, values, (size_t)(count * ots->chains.tree->value_bytes));
 }
 
 void ls_ots_begin_leaf(const ls_ots *ots, ls_hash *leaf_hash) {
@@ -168,9 +176,9 @@ void ls_ots_leaf(ls_ots *ots, uint8_t *leaf, const uint8_t *signature) {
     while ((count = ls_ots_chunk_within(ots, LEAF_CHAINS, LS_LEAF_BYTES)) != 0) {
         size_t length = (size_t)(count * tree->value_bytes);
         if (signature) {
-            memcpy(values, signature, length);
+            ls_ots_steps(ots, steps, count);
+            finish(ots, values, signature, from, steps, count);
             signature += length;
-            advance_to_ends(ots, values, from, steps, count);
         } else {
             chain_ends(ots, steps, count);
             advance_secrets(ots, values, steps, count);

@@ -46,8 +46,11 @@ LS_INLINE uint8_t ls_ots_chunk(const ls_ots *ots) {
 /* Writes the next `count` values of the signature. */
 void ls_ots_sign(ls_ots *ots, uint8_t *out, uint8_t count);
 
-/* Runs the next `count` values of a signature to their chains' ends, in place, and hashes them. */
-void ls_ots_finish(ls_ots *ots, ls_hash *leaf_hash, uint8_t *values, uint8_t count);
+/* To finish a signature: find the steps that its next `count` values lack, and then run the values
+ * to their chains' ends. `in` is `out` or apart from it. */
+void ls_ots_steps(ls_ots *ots, uint8_t *steps, uint8_t count);
+void ls_ots_finish(ls_ots *ots, uint8_t *out, const uint8_t *steps, uint8_t count,
+                   const uint8_t *in);
 
 void ls_ots_begin_leaf(const ls_ots *ots, ls_hash *leaf_hash);
 void ls_ots_end_leaf(const ls_ots *ots, ls_hash *leaf_hash, uint8_t *leaf);

@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     from leafsign._message import Message
 
 _WANTS_SIGNATURE, _WANTS_MESSAGE, _VALID = 0, 1, 2
-_SIGNATURE_PIECE = MAX_PAYLOAD - 4
+# Whole AES blocks, which the token can use where they arrive.
+_SIGNATURE_PIECE = (MAX_PAYLOAD - 4) // 16 * 16
 
 
 def _short_message(message: Iterator[bytes]) -> tuple[bytes | None, Iterator[bytes]]:
