@@ -9,18 +9,20 @@ IMAGE_DIR ?= host/leafsign/_built
 IMAGE_BUILD ?= build/avr
 IMAGE_NAMES := mjh mjh-balanced mmo128 mmo128-software lms amsa amsa-aes
 
-# One partition gives outline.py one file to work on, and -fno-builtin leaves copies to memory.S.
-# The options of the last two lines each make the image smaller.
+# One partition gives firmware/shrink one file to work on, and -fno-builtin leaves copies to
+# memory.S. The options from -mrelax on each make the image smaller.
 AVR_CC := avr-gcc -mmcu=atxmega128a1
-AVR_CFLAGS := -std=gnu11 -Os -Wall -Wextra -Werror -DF_CPU=32000000UL -DLS_TOKEN \
+AVR_CFLAGS := -std=gnu11 -Os -Wall -Wextra -Werror -DF_CPU=32000000UL -DLS_TOKEN -nostartfiles \
 	-Ifirmware/core -Ifirmware/token -Ifirmware/xmega \
 	-flto -flto-partition=one -fno-builtin -fshort-enums -ffunction-sections -fdata-sections \
-	-mrelax -mcall-prologues -mstrict-X -fira-algorithm=priority -fno-inline-small-functions \
-	-fno-move-loop-invariants -fno-tree-pre -fno-tree-dominator-opts -fno-forward-propagate
+	-mrelax -mstrict-X -fira-algorithm=priority -fno-inline-small-functions \
+	-fno-move-loop-invariants -fno-tree-pre -fno-tree-dominator-opts -fno-forward-propagate \
+	-fno-optimize-sibling-calls -fno-guess-branch-probability -fno-tree-reassoc -fno-shrink-wrap \
+	--param=iv-always-prune-cand-set-bound=1
 
 PORTABLE_KERNELS := $(addprefix firmware/core/,aes_cipher.c aes_kernels.c sha256_kernels.c)
 IMAGE_C := $(filter-out $(PORTABLE_KERNELS),$(wildcard firmware/*/*.c))
-IMAGE_ASSEMBLY := $(addprefix firmware/xmega/,boot.S crc32_loop.S memory.S sha256.S)
+IMAGE_ASSEMBLY := $(addprefix firmware/xmega/,boot.S crc32_loop.S memory.S sha256.S start.S)
 ENGINE := firmware/xmega/aes_engine.S
 
 # A call of an AES kernel costs about as much as a block, so those get long chunks. Beside SHA-256
@@ -51,17 +53,20 @@ $(IMAGE_BUILD)/weak_aes_kernels.o: firmware/core/aes_kernels.c $(wildcard firmwa
 	@mkdir -p $(@D)
 	$(AVR_CC) $(AVR_CFLAGS) -fno-lto -include aes_software_weak.h -c $< -o $@
 
-# The functions that outline.py leaves alone, since the time goes there.
-HOT := command_verify_signature take_siblings take_fields climb_mjh message_digits next_digits compress ls_hash_update ls_hash_end \
-	ls_ots_chunk_within ls_ots_sign ls_ots_finish ls_ots_leaf ls_pool_find put_byte platform_sleep
+# Sharing code costs time, so images that have room go without, and the HOT functions are spared.
+SHRUNK := mjh-balanced lms amsa amsa-aes
+HOT := command_verify_signature take_fields take_siblings climb_mjh next_digits message_digits \
+	compress ls_hash_update ls_hash_end ls_ots_chunk_within ls_ots_sign ls_ots_finish ls_ots_leaf \
+	ls_pool_find put_byte platform_sleep
+SHRINK = $(if $(filter $*,$(SHRUNK)),$(PYTHON) -B firmware/shrink $(HOT),cat)
 
 # The first link is only for the whole program's assembly, which it leaves in its working directory.
 $(IMAGE_BUILD)/%.elf: $(wildcard firmware/*/*) firmware/firmware.mk $(IMAGE_BUILD)/weak_aes_kernels.o
 	@mkdir -p $(@D)/$* && ln -sfn "$(CURDIR)/firmware" $(@D)/$*/firmware
 	cd $(@D)/$* && $(AVR_CC) $(AVR_CFLAGS) $(IMAGE_C) $(IMAGE_ASSEMBLY) $(IMAGE_$*) \
 		-Wl,--gc-sections,--defsym=__boot_size=0 -save-temps -o whole
-	$(PYTHON) firmware/xmega/outline.py $(HOT) < $(@D)/$*/whole.ltrans0.s > $(@D)/$*/outlined.s
-	cd $(@D)/$* && $(AVR_CC) $(AVR_CFLAGS) outlined.s $(IMAGE_ASSEMBLY) $(IMAGE_$*) \
+	$(SHRINK) < $(@D)/$*/whole.ltrans0.s > $(@D)/$*/final.s
+	cd $(@D)/$* && $(AVR_CC) $(AVR_CFLAGS) final.s $(IMAGE_ASSEMBLY) $(IMAGE_$*) \
 		-Wl,--gc-sections,-T,firmware/xmega/boot.ld -o ../$*.elf
 
 $(IMAGE_DIR)/%.bin: $(IMAGE_BUILD)/%.elf

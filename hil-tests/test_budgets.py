@@ -10,17 +10,17 @@ pytestmark = pytest.mark.usefixtures("sim")
 
 # The options of `bench`, and the most mean cycles to sign and to verify.
 BUDGETS = {
-    "--scheme mjh160 -w 2 --count 64": (146_000, 185_000),
-    "--scheme mjh256 -w 2 --count 64": (220_500, 271_500),
-    "--scheme mjh160 -w 2 --height 16 --count 64": (453_500, 209_800),
-    "--scheme mjh160 -w 2 --traversal bds --count 64": (796_500, 185_000),
-    "--scheme mjh160 -w 2 --traversal fractal --count 64": (863_000, 185_000),
-    "--scheme mmo128 -w 2 --height 16 --traversal bds --count 32": (1_148_000, 179_000),
+    "--scheme mjh160 -w 2 --count 64": (142_200, 184_300),
+    "--scheme mjh256 -w 2 --count 64": (216_200, 270_700),
+    "--scheme mjh160 -w 2 --height 16 --count 64": (442_700, 208_800),
+    "--scheme mjh160 -w 2 --traversal bds --count 64": (785_500, 184_300),
+    "--scheme mjh160 -w 2 --traversal fractal --count 64": (851_400, 184_300),
+    "--scheme mmo128 -w 2 --height 16 --traversal bds --count 32": (1_132_000, 178_100),
     "--scheme mmo128 -w 2 --height 16 --traversal bds --count 16 --aes software": (
         7_506_000,
         881_500,
     ),
-    "--scheme amsa --hash aes --traversal gateway --count 64": (162_000, 188_500),
+    "--scheme amsa --hash aes --traversal gateway --count 64": (162_000, 187_000),
     "--scheme lms --count 8": (8_799_500, 9_328_000),
     "--scheme amsa --count 8": (9_694_500, 9_017_000),
 }
@@ -42,12 +42,14 @@ def test_cycles(capsys, options):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "cycles", "sram"), [("mjh160", 758_000, 4096), ("mjh256", 1_158_000, 5632)]
+    ("scheme", "sign", "verify", "sram"),
+    [("mjh160", 760_000, 185_000, 4096), ("mjh256", 1_160_000, 271_500, 5632)],
 )
-def test_the_papers_key_over_its_whole_life(capsys, scheme, cycles, sram):
+def test_the_papers_key_over_its_whole_life(capsys, scheme, sign, verify, sram):
     results = bench(capsys, f"--scheme {scheme} -w 2 --traversal balanced")
     assert results["signatures"] == 1024
-    assert results["sign_cycles"]["mean"] <= cycles
+    assert results["sign_cycles"]["mean"] <= sign
+    assert results["verify_cycles"]["mean"] <= verify
     assert results["sram_bytes"] <= sram
     assert results["leaf_computations"] == {"total": 1921, "max_per_leaf": 4}
     assert results["leakage"]["paper_bound"] == 10

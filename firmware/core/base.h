@@ -47,6 +47,13 @@ typedef uint64_t ls_index;
 #define LS_OWN_FRAME
 #endif
 
+/* For a helper whose copies take more flash than avr-gcc thinks. */
+#ifdef __AVR__
+#define LS_ONE_COPY __attribute__((noinline))
+#else
+#define LS_ONE_COPY
+#endif
+
 /* Keeps a table out of the token's SRAM. */
 #if defined(LS_TOKEN) && defined(__FLASH)
 #define LS_ROM __flash

@@ -4,6 +4,7 @@
 #include "sha256.h"
 
 #define LENGTH_BYTES 8
+#define HAS_HIGH_HALF (sizeof(ls_hash_length) == 4)
 
 const ls_hash_kind ls_mjh = {ls_aes_mjh, LS_AES_BLOCK, 32, true,
                              "leafsign/mjh-L/1leafsign/mjh-R/1"};
@@ -22,9 +23,10 @@ static void compress(ls_hash *hash, const uint8_t *blocks, size_t length) {
 }
 
 static void take_blocks(ls_hash *hash, const uint8_t *blocks, size_t length) {
-    hash->length_high += (uint32_t)((uint64_t)length >> 32);
-    if ((hash->length_low += (uint32_t)length) < (uint32_t)length)
-        hash->length_high++;
+    hash->length_low += (ls_hash_length)length;
+    if (HAS_HIGH_HALF)
+        hash->length_high +=
+            (ls_hash_length)((uint64_t)length >> 32) + (hash->length_low < (uint32_t)length);
     compress(hash, blocks, length);
 }
 
@@ -76,7 +78,7 @@ static void pad(ls_hash *hash) {
 
     uint32_t low = hash->length_low + tail, high = hash->length_high + (low < tail);
     ls_put(hash->buffer + end - 4, low << 3, 4);
-    if (high || low >= UINT32_C(1) << 29)
+    if (HAS_HIGH_HALF && (high || low >= UINT32_C(1) << 29))
         ls_put(hash->buffer + end - 8, high << 3 | low >> 29, 4);
 }
 

@@ -16,11 +16,18 @@ typedef struct {
 
 extern const ls_hash_kind ls_mjh, ls_mdc2, ls_mmo, ls_sha256;
 
+/* A length comes in two halves, since 64-bit arithmetic is slow on AVR. The longest input on a
+ * token is a one-time key, so it needs only a short lower half. */
+#ifdef LS_TOKEN
+typedef uint16_t ls_hash_length;
+#else
+typedef uint32_t ls_hash_length;
+#endif
+
 typedef struct {
     const ls_hash_kind *kind;
     uint8_t buffered;
-    uint32_t length_low,
-        length_high; /* bytes before the buffer; 64-bit arithmetic is slow on AVR */
+    ls_hash_length length_low, length_high; /* bytes before the buffer */
     uint8_t state[32];
     uint8_t buffer[LS_HASH_BUFFER + 16]; /* room for an AES block of padding */
 } ls_hash;

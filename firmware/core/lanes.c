@@ -3,7 +3,7 @@
 /* Below this level, walking a seed over the gap between two jobs costs less than a leaf. */
 #define FIRST_SCOUTED_LEVEL 8
 
-static uint8_t owner_of(const ls_layer *layer, const ls_lane *lane) {
+static LS_ONE_COPY uint8_t owner_of(const ls_layer *layer, const ls_lane *lane) {
     return (uint8_t)(lane - layer->lanes + 1);
 }
 

@@ -243,8 +243,9 @@ static LS_OWN_FRAME size_t gather(ls_verifier *v, const uint8_t *data, size_t le
 void ls_verify_signature(ls_verifier *v, const uint8_t *data, size_t length) {
     while (length && ls_verify_wants_signature(v)) {
         const uint32_t before = v->offset;
-        size_t taken = v->filled || length < v->wanted ? gather(v, data, length)
-                                                       : take_fields(v, data, length);
+        /* Heads and keys are read more than once, so they are always copied. */
+        bool in_place = v->field >= LS_FIELD_CHAINS && v->filled == 0 && length >= v->wanted;
+        size_t taken = in_place ? take_fields(v, data, length) : gather(v, data, length);
         bool has_jumped = has_layers(v) && v->offset != before;
         v->offset += (uint32_t)taken;
         if (has_jumped)

@@ -35,7 +35,7 @@ uint8_t ls_ots_chunk_within(const ls_ots *ots, uint8_t count, size_t room) {
 }
 
 /* How many of the next `count` chains are the message's. The checksum's may be longer. */
-static uint8_t message_part(const ls_ots *ots, uint8_t count) {
+static LS_ONE_COPY uint8_t message_part(const ls_ots *ots, uint8_t count) {
     int16_t left = (int16_t)(ots->chains.tree->message_chains - ots->chains.chain);
     return left >= count ? count : left > 0 ? (uint8_t)left : 0;
 }

@@ -16,7 +16,7 @@ static uint8_t *part(void) {
     return token.workspace + LINK_HEAD;
 }
 
-static uint8_t *part_end(void) {
+static LS_ONE_COPY uint8_t *part_end(void) {
     return part() + ls_key_part_bytes(&token.signer.key, ls_key_layers(&token.signer.key) - 1);
 }
 
@@ -37,7 +37,7 @@ static ls_status settle(ls_status status) {
     return status;
 }
 
-static ls_status spend(void) {
+static LS_OWN_FRAME ls_status spend(void) {
     token.task = TASK_NONE;
     LS_TRY(store_prepare());
     LS_TRY(settle(ring_clear_way()));

@@ -13,7 +13,7 @@ static uint32_t page_address(uint32_t number) {
     return flash_page_address((uint8_t)(token.layout.log_page + number % token.layout.log_pages));
 }
 
-static ls_status load_page(ls_layer *layer, uint32_t number, ls_index next) {
+static LS_OWN_FRAME ls_status load_page(ls_layer *layer, uint32_t number, ls_index next) {
     uint8_t entry[JOURNAL_ENTRY_HEAD + LS_MAX_NODE];
     uint8_t entry_bytes = JOURNAL_ENTRY_HEAD + layer->plan->node_bytes;
     uint32_t address = page_address(number);

@@ -55,7 +55,7 @@ static ls_status plan_areas(key_layout *layout, const ls_key *key) {
 static ls_status plan_journal(key_layout *layout, const ls_key *key) {
     const ls_plan *plan = &key->plans[ls_key_layers(key) - 1];
     uint8_t per_page = (uint8_t)((FLASH_PAGE - JOURNAL_PAGE_HEAD - CRC_BYTES) /
-                                 (JOURNAL_ENTRY_HEAD + plan->node_bytes));
+                                 (JOURNAL_ENTRY_HEAD + (unsigned)plan->node_bytes));
     uint8_t checkpoint = (uint8_t)divide_up(ls_layer_capacity(plan), per_page);
     if (checkpoint == 0)
         return LS_OK;

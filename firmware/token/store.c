@@ -215,7 +215,7 @@ static ls_status load(void) {
     return header != LS_OK || survey.records == 0 ? LS_KEY_DAMAGED : restore(&survey);
 }
 
-void store_load(void) {
+LS_ONE_COPY void store_load(void) {
     token.status = (uint8_t)load();
     token.loaded = token.status != LS_WRITE_FAILED;
 }

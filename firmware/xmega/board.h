@@ -26,9 +26,7 @@ typedef struct {
 
 #define BOARD (*(const __flash board_block *)(IMAGE_END - sizeof(board_block)))
 
-static inline PORT_t *board_port(uint8_t number) {
-    return (PORT_t *)((uint16_t)&PORTA + 0x20u * number);
-}
+PORT_t *board_port(uint8_t number);
 
 /* Revision G and earlier of the A1. The A1U starts again above H. */
 static inline bool board_is_early_silicon(void) {

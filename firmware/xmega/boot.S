@@ -13,14 +13,9 @@
 
     .section .boot_vectors, "ax", @progbits
     jmp 0 /* in case the BOOTRST fuse is programmed */
-    vector USARTC0_RXC_vect_num, __vector_boot_usart
-    vector USARTC0_DRE_vect_num, __vector_boot_usart
-    vector USARTE0_RXC_vect_num, __vector_boot_usart
-    vector USARTE0_DRE_vect_num, __vector_boot_usart
 
 /* void boot_spm(uint32_t address r25:r22, uint16_t word r21:r20, uint8_t command r18)
- * Returns only when the application section can be read again. */
-    .section .boot, "ax", @progbits
+ * Returns only when the application section can be read again. It lies among the unused vectors. */
     .global boot_spm
     .type boot_spm, @function
 boot_spm:
@@ -39,6 +34,11 @@ boot_spm:
     sts NVM_CMD, r1
     ret
     .size boot_spm, . - boot_spm
+
+    vector USARTC0_RXC_vect_num, __vector_boot_usart
+    vector USARTC0_DRE_vect_num, __vector_boot_usart
+    vector USARTE0_RXC_vect_num, __vector_boot_usart
+    vector USARTE0_DRE_vect_num, __vector_boot_usart
 
 /* void ccp_write(volatile uint8_t *address r25:r24, uint8_t value r22) */
     .section .text.ccp_write, "ax", @progbits

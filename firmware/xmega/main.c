@@ -24,6 +24,10 @@ static void clock_init(void) {
     ccp_write(&CLK.CTRL, CLK_SCLKSEL_RC32M_gc);
 }
 
+LS_ONE_COPY PORT_t *board_port(uint8_t number) {
+    return (PORT_t *)((uint16_t)&PORTA + 0x20u * number);
+}
+
 static void pins_init(void) {
     PORT_t *button = board_port(BOARD.button_port);
     register8_t *control = &button->PIN0CTRL;
@@ -38,7 +42,7 @@ bool platform_button(void) {
     return !(board_port(BOARD.button_port)->IN & BOARD.button_mask);
 }
 
-void platform_led(bool on) {
+LS_ONE_COPY void platform_led(bool on) {
     if (on)
         board_port(BOARD.led_port)->OUTCLR = BOARD.led_mask;
     else

@@ -29,7 +29,7 @@ static uint32_t image_crc(void) {
 
 /* Each bit is written both ways, on the ring's mark: a cut then only brings a needless recovery.
  * A mark that is still set shows that the EEPROM has already failed, and must stay. */
-static bool eeprom_works(void) {
+static LS_OWN_FRAME bool eeprom_works(void) {
     uint8_t written[EEPROM_PAGE], read[EEPROM_PAGE];
     bool works = true;
     if (token.status == LS_WRITE_FAILED)

@@ -12,7 +12,6 @@ from collections import defaultdict
 from pathlib import Path
 
 RETURN_ADDRESS = 3
-SAVED_REGISTERS = 18
 
 # The assembly kernels share routines and frames. test_avr_kernels.py holds them to these depths.
 KERNELS = {"ls_aes_": 60, "ls_sha256_compress": 302, "ls_sha256_chains": 410}
@@ -26,7 +25,7 @@ TRAVERSALS = r"job|holds\w*|make_plan|plan_(bds|balanced|fractal|cache)"
 STORAGE = r"read_shelf|note_leaf"
 POINTERS = {
     "answer": r"command_\w+",
-    r"compress|take_blocks|ls_hash_\w+|update_past_buffer|take_siblings|command_verify_\w+": HASHES,
+    r"compress|take_blocks|ls_hash_\w+|update_past_buffer": HASHES,
     "ls_wipe": "memset",
     "update|post_leaf": f"{TRAVERSALS}|{STORAGE}|store_leaves",
     "certify_under": "store_part",
@@ -49,10 +48,6 @@ class Image:
 
     def _frame(self, name: str) -> int:
         code = self._code[name]
-        if found := re.search(r"<__prologue_saves__(?:\+(\w+))?>", code):
-            low, high = re.findall(r"ldi\tr2[67], (\w+)", code)[:2]
-            skipped = int(found[1] or "0", 16) // 2
-            return SAVED_REGISTERS - skipped + int(high + low[2:], 16)
         frame = code.count("\tpush\t") + RETURN_ADDRESS * len(re.findall(r"rcall\t\.\+0\b", code))
         moves = r"in\tr29, 0x3e.*\n.*(?:sbiw\tr28, (\w+)|subi\tr28, (\w+).*\n.*\tr29, (\w+))"
         if found := re.search(moves, code):
@@ -66,11 +61,7 @@ class Image:
         if re.search(r"\te?i(call|jmp)", code) and not name.startswith("__"):
             reach = next(v for k, v in POINTERS.items() if re.fullmatch(k, name.split(".")[0]))
             callees |= {other for other in self._code if re.fullmatch(reach, other.split(".")[0])}
-        return {
-            callee
-            for callee in callees & self._code.keys()
-            if callee != name and not re.match("__(prologue|epilogue)", callee)
-        }
+        return (callees & self._code.keys()) - {name}
 
     def deepest(self, name: str) -> Chain:
         """Each function of the deepest chain from this one, with the bytes that it adds."""

@@ -2,7 +2,6 @@
 
 import random
 import re
-import runpy
 import zlib
 from pathlib import Path
 
@@ -22,7 +21,7 @@ STACK_BYTES = re.findall(
     (ROOT / "firmware/firmware.mk").read_text(),
     re.M | re.S,
 )
-STACK_MARGIN = 32  # includes the 3 bytes that outline.py may add to this first link
+STACK_MARGIN = 32  # includes the few bytes that firmware/shrink may add to this first link
 
 
 @pytest.mark.parametrize(("name", "reserved"), STACK_BYTES)
@@ -73,7 +72,7 @@ def test_balanced_stays_small(scheme, sram_bytes):
     workload = Workload(Parameters(scheme, w=2, traversal="balanced"), 16, seed=bytes(16))
     summary = run_simulated(workload).summary
     assert summary["sram_bytes"] <= sram_bytes
-    assert summary["flash_bytes"] <= 27_000
+    assert summary["flash_bytes"] <= 24 * 1024
 
 
 def test_the_assembly_helpers_take_every_length():
@@ -97,31 +96,3 @@ def test_the_assembly_helpers_take_every_length():
             assert call("memset", target, 7, length)[1] == b"\0" + b"\7" * length + rest
             crc = call("crc32", 0x1234, 0x5678, source, length)[0][22:26]
             assert int.from_bytes(crc, "little") == zlib.crc32(data[:length], 0x12345678)
-
-
-def outlined(*bodies, kept=()):
-    outliner = runpy.run_path(str(ROOT / "firmware/xmega/outline.py"))["Outliner"]
-    source = "".join(
-        f".type f{i}, @function\nf{i}:\n{body}\nsleep\n.size f{i}, .-f{i}\n"
-        for i, body in enumerate(bodies)
-    )
-    return outliner(source, set(kept)).shrink()
-
-
-RUN = "lds r24,a\nlds r25,b\nadd r24,r25\nsts c,r24"
-
-
-def test_a_repeated_run_is_shared():
-    assert outlined(RUN, RUN, RUN, kept=["f2"]).count("call shared.1") == 2
-
-
-@pytest.mark.parametrize("before", ["cpse r0,r1", "sbrs r0,1", "brne .+4"])
-def test_what_is_jumped_over_stays_in_place(before):
-    body = f"{before}\n{RUN}"
-    assert outlined(body, body).count(f"{before}\nlds r24,a\n") == 2
-
-
-@pytest.mark.parametrize("middle", ["push r0", "pop r0", "in r28,__SP_L__", ".L1:", "call g"])
-def test_a_shared_run_holds_no_label_and_leaves_the_stack_alone(middle):
-    body = f"{RUN}\n{middle}\n{RUN}"
-    assert not re.search(rf"sts c,r24\n{middle}\nlds", outlined(body, body))

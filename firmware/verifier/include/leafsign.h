@@ -36,7 +36,7 @@ leafsign_status leafsign_verify(leafsign_verifier *verifier, const void *key, si
                                 size_t message_length);
 
 /* For pieces of any size: begin, and then give whatever the last status asks for. No call keeps a
- * pointer to its input. */
+ * pointer to its input, which must not change during the call. */
 leafsign_status leafsign_begin(leafsign_verifier *verifier, const void *key, size_t key_length,
                                uint32_t signature_length);
 
