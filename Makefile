@@ -63,6 +63,7 @@ slow: all
 	$(BIN)/pytest -q -n $(JOBS) -m slow host/tests --ignore host/tests/test_package.py
 
 report: all
+	@tools/install-packages peers
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[report]'
 	$(BIN)/python tools/report $(REPORT_OPTIONS)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ from leafsign._sim.meter import WAIT
 from leafsign._sim.port import SimPort
 
 _ROUNDS = 5
+_PAIRS = 41
 # A leaf's generator, chains and hash, and its share of the inner nodes.
 _MJH160_BLOCKS = (2 + 2 * 85 + 3 * 85 + 2 * 86 + 8) << 16
 _LMS_BLOCKS = (67 * 16 + 34 + 1 + 2) << 10
@@ -77,11 +79,11 @@ def _simulator_speed(folder: str) -> dict[str, float]:
     return {"simulator": (after.now - before.now) / seconds, "simulator_at_work": work / seconds}
 
 
-def _bouncy_castle(root: Path) -> Any:
-    try:
-        return json.loads(_run(sys.executable, root / "host" / "tests" / "peers" / "speed.py"))
-    except subprocess.CalledProcessError:
-        return None
+def _two_core_gain(parameters: Parameters) -> float:
+    """A shared machine's speed drifts, so each ratio comes from two runs back to back."""
+    return statistics.median(
+        _keygen_seconds(parameters, 1, 1) / _keygen_seconds(parameters, 2, 1) for _ in range(_PAIRS)
+    )
 
 
 def measure(root: Path) -> dict[str, Any]:
@@ -97,10 +99,10 @@ def measure(root: Path) -> dict[str, Any]:
         "compiler": _run("avr-gcc", "-dumpversion").strip(),
         "keygen_ms": 1000 * one_core,
         "aes_share": 16 * _MJH160_BLOCKS / one_core / _openssl_bytes_per_second("aes-128-ecb"),
-        "two_cores": one_core / _keygen_seconds(mjh160, 2),
+        "two_cores": _two_core_gain(mjh160),
         "growth": _keygen_seconds(Parameters("mjh160", height=20, w=2), 1, 2) / one_core,
         "lms_ms": 1000 * lms,
         "sha_share": 64 * _LMS_BLOCKS / lms / _openssl_bytes_per_second("sha256"),
-        "bouncy_castle": _bouncy_castle(root),
+        "bouncy_castle": json.loads(_run(sys.executable, root / "host/tests/peers/speed.py")),
         **commands,
     }

@@ -184,27 +184,27 @@ def _host(host: Readings) -> str:
             "times without the chip's waits",
         ],
     ]
-    if peer := host["bouncy_castle"]:
-        ours, ratio = peer["leafsign_us"], peer["ratio"]
-        for name, label in (
-            ("keygen", "key generation"),
-            ("sign", "signing from a key file"),
-            ("verify", "verifying"),
-        ):
-            rows.append(
-                [
-                    f"`lms`, H = 10, W4: {label}",
-                    f"{ours[name]:,.0f} µs",
-                    f"{ratio[name]:.1f} times as fast as Bouncy Castle, warmed up",
-                ]
-            )
+    peer = host["bouncy_castle"]
+    ours, ratio = peer["leafsign_us"], peer["ratio"]
+    for name, label in (
+        ("keygen", "key generation"),
+        ("sign", "signing from a key file"),
+        ("verify", "verifying"),
+    ):
         rows.append(
             [
-                "The wait for the disk in that signing, counted apart",
-                f"{ours['sign_disk']:,.0f} µs",
-                "",
+                f"`lms`, H = 10, W4: {label}",
+                f"{ours[name]:,.0f} µs",
+                f"{ratio[name]:.1f} times as fast as Bouncy Castle, warmed up",
             ]
         )
+    rows.append(
+        [
+            "The wait for the disk in that signing, counted apart",
+            f"{ours['sign_disk']:,.0f} µs",
+            "",
+        ]
+    )
     return _table("Work | Here | Beside a peer in the same run", rows).replace("---:", "---")
 
 

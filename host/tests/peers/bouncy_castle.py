@@ -1,9 +1,8 @@
-"""Bouncy Castle's HSS, through Peer.java. Run as a script, it fails if a package is missing."""
+"""Bouncy Castle's HSS, through Peer.java."""
 
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 JAR = Path(os.environ.get("BCPROV_JAR", "/usr/share/java/bcprov.jar"))
@@ -47,7 +46,3 @@ class BouncyCastle:
         """Median seconds over the whole lives of some keys with H = 10 and W4."""
         times = (int(word) / 1e9 for word in self._ask("time", keys, message).split())
         return dict(zip(("keygen", "sign", "verify"), times, strict=True))
-
-
-if __name__ == "__main__":
-    sys.exit(missing())
