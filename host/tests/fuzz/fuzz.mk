@@ -11,8 +11,8 @@ FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 60
 
 FUZZ_FLAGS := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_COMPILE = $(FUZZ_CC) -std=c11 -Wall -Wextra -Werror $(FUZZ_FLAGS) -MMD -MP \
-	$(addprefix -I,firmware/core firmware/token host/native $(TORTURE_DIR)) \
+FUZZ_INCLUDES := $(addprefix -I,firmware/core firmware/token host/native $(TORTURE_DIR))
+FUZZ_COMPILE = $(FUZZ_CC) -std=c11 -Wall -Wextra -Werror $(FUZZ_FLAGS) -MMD -MP $(FUZZ_INCLUDES) \
 	$(if $(filter $(TORTURE_DIR)/% %/crc32.c,$<),,-fsanitize=fuzzer-no-link) -c $< -o $@
 
 # Two targets run the token on the torture's fake chip, and two run the host's build of the core.
@@ -41,7 +41,7 @@ $(FUZZ_ON_HOST): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/host/$(FUZZ_DIR)/fuzz_%.o $(FUZZ
 	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ -o $@
 
 # Each corpus stays for the next run. An input that fails is kept beside its program.
-.PHONY: fuzz fuzz-packages
+.PHONY: fuzz fuzz-packages fuzz-syntax
 fuzz: $(FUZZ_ON_TOKEN) $(FUZZ_ON_HOST)
 	@for fuzzer in $^; do \
 		mkdir -p $$fuzzer.corpus; \
@@ -52,6 +52,11 @@ fuzz: $(FUZZ_ON_TOKEN) $(FUZZ_ON_HOST)
 	done
 
 -include $(wildcard $(FUZZ_BUILD)/*/*/*/*.d $(FUZZ_BUILD)/*/*/*/*/*.d)
+
+# The fuzzers need clang, but any compiler can tell that they still fit the core.
+lint: fuzz-syntax
+fuzz-syntax: all
+	$(CC) -std=c11 -Wall -Werror -fsyntax-only $(FUZZ_INCLUDES) $(wildcard $(FUZZ_DIR)/*.c)
 
 fuzz-packages:
 	@tools/install-packages build fuzz

@@ -49,10 +49,14 @@ static uint8_t *edited(input *in, const uint8_t *bytes, size_t *length, size_t l
     return copy;
 }
 
-static bool verifies(ls_verifier *verifier, const uint8_t *signature, size_t length, size_t piece) {
+/* `chains` gets the offset of the last layer's chain values. */
+static bool verifies(ls_verifier *verifier, const uint8_t *signature, size_t length, size_t piece,
+                     size_t *chains) {
     while (verifier->field < LS_FIELD_VALID && verifier->offset < length) {
         size_t left = length - verifier->offset;
         ls_verify_signature(verifier, signature + verifier->offset, left < piece ? left : piece);
+        if (ls_verify_wants_message(verifier))
+            *chains = verifier->offset;
         ls_verify_message_end(verifier, digest);
     }
     return ls_verify_is_valid(verifier, (uint32_t)length);
@@ -65,12 +69,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length) {
     uint8_t *key = edited(&in, valid->key, &key_bytes, sizeof valid->key);
     uint8_t *signature = edited(&in, valid->signature, &signature_bytes, LONGEST_SIGNATURE);
     ls_verifier verifier;
+    size_t chains = 0;
     bool is_valid = ls_verify_begin(&verifier, key, key_bytes) &&
-                    verifies(&verifier, signature, signature_bytes, 1u + input_byte(&in));
+                    verifies(&verifier, signature, signature_bytes, 1u + input_byte(&in), &chains);
     if (key_bytes == valid->key_bytes && memcmp(key, valid->key, key_bytes) == 0) {
         /* The last randomiser goes only into the digest, which is given here. */
         size_t changed = 0, excused = is_valid ? ls_tree_randomiser_bytes(&verifier.tree) : 0;
-        size_t chains = is_valid ? verifier.chains_offset : 0;
         for (size_t i = 0; i < signature_bytes; i++)
             changed += signature[i] != valid->signature[i] && (i >= chains || i + excused < chains);
         assert(is_valid == (signature_bytes == valid->signature_bytes && changed == 0));
