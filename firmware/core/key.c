@@ -36,7 +36,7 @@ ls_status ls_key_init(ls_key *key, const uint8_t *parameters) {
     if (key->layers > LS_KEY_LAYERS)
         return LS_TOO_MANY_LAYERS;
     if (ls_traversal_find(parameters[2]) == NULL)
-        return parameters[2] && parameters[2] <= LS_TRAVERSAL_IDS ? LS_WRONG_IMAGE
+        return parameters[2] && parameters[2] <= ls_traversal_ids ? LS_WRONG_IMAGE
                                                                   : LS_BAD_PARAMETERS;
     for (uint8_t layer = 0; layer < ls_key_layers(key); layer++)
         if (!init_layer(key, layer, parameters))

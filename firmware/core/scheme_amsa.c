@@ -1,5 +1,6 @@
 /* AMSA (Regnath and Steinhorst), on SHA-256 or on AES. docs/schemes.md defines our instance. */
 #include "aes.h"
+#include "amsa_strings.h"
 #include "derive.h"
 #include "tree.h"
 
@@ -7,20 +8,10 @@
 #define MIN_HEIGHT 4
 #define MIN_W 2
 #define MIN_NODE 10
-#define TAG_OFFSET 8
-#define RANDOMISER_CHAIN 255 /* on AES, where no leaf has as many */
 
 enum {
     AMSA_SHA256 = 4,
     AMSA_AES = 5
-};
-
-/* After the three of ls_hash_purpose. */
-enum {
-    TAG_CHAIN = 3,
-    TAG_CHILD = 4,
-    TAG_POSITION = 5,
-    TAG_SECRET = 6
 };
 
 static bool uses_aes(const ls_tree *tree) {
@@ -76,18 +67,17 @@ static uint8_t *write_prefix(uint8_t *out, const ls_scheme *scheme, uint8_t laye
     return ls_put(ls_write_magic(out, FILE_ID), layers, 1);
 }
 
-/* Chain and generator steps then replace the last three bytes with their own numbers. */
-static void security_string(uint8_t *out, const ls_tree *tree, uint8_t tag, uint32_t number) {
+void ls_amsa_string(uint8_t *out, const ls_tree *tree, uint8_t tag, uint32_t number) {
     memcpy(out, tree->id, LS_ID_BYTES);
-    out[TAG_OFFSET] ^= tag;
-    for (uint8_t i = TAG_OFFSET + 4; i > TAG_OFFSET; i--, number >>= 8)
+    out[LS_AMSA_TAG_OFFSET] ^= tag;
+    for (uint8_t i = LS_AMSA_TAG_OFFSET + 4; i > LS_AMSA_TAG_OFFSET; i--, number >>= 8)
         out[i] ^= (uint8_t)number;
 }
 
 static void begin_with_string(ls_hash *hash, const ls_hash_kind *kind, const ls_tree *tree,
                               uint8_t tag, uint32_t number) {
     uint8_t string[LS_ID_BYTES];
-    security_string(string, tree, tag, number);
+    ls_amsa_string(string, tree, tag, number);
     ls_hash_begin(hash, kind);
     ls_hash_update(hash, string, sizeof string);
 }
@@ -100,7 +90,7 @@ static void sha_begin_hash(ls_hash *hash, const ls_tree *tree, ls_hash_purpose p
 static const ls_sha256_step *sha_step(ls_sha256_step *step, const ls_chains *chains) {
     step->value_bytes = chains->tree->value_bytes;
     step->head_bytes = LS_AES_HEAD;
-    security_string(step->head, chains->tree, TAG_CHAIN, chains->leaf);
+    ls_amsa_string(step->head, chains->tree, LS_AMSA_TAG_CHAIN, chains->leaf);
     return step;
 }
 
@@ -135,7 +125,7 @@ static void aes_begin_hash(ls_hash *hash, const ls_tree *tree, ls_hash_purpose p
         begin_with_string(hash, &ls_mjh, tree, (uint8_t)purpose, number);
     } else {
         ls_hash_begin(hash, &ls_mmo);
-        security_string(hash->state, tree, LS_HASH_NODE, number);
+        ls_amsa_string(hash->state, tree, LS_HASH_NODE, number);
     }
 }
 
@@ -147,7 +137,7 @@ static void end_string(uint8_t *string, uint8_t chain, bool for_output) {
 
 static void aes_step_generator(uint8_t *out, uint8_t *seed, const ls_tree *top, uint32_t position) {
     uint8_t string[LS_ID_BYTES];
-    security_string(string, top, TAG_POSITION, position);
+    ls_amsa_string(string, top, LS_AMSA_TAG_POSITION, position);
     end_string(string, 0, out != NULL);
     if (out)
         ls_aes_generate_with_string(out, seed, 1, string);
@@ -157,7 +147,7 @@ static void aes_step_generator(uint8_t *out, uint8_t *seed, const ls_tree *top, 
 
 static void aes_draw(uint8_t *out, ls_chains *chains, uint8_t count, uint8_t first_chain) {
     uint8_t string[LS_ID_BYTES];
-    security_string(string, chains->tree, TAG_SECRET, chains->leaf);
+    ls_amsa_string(string, chains->tree, LS_AMSA_TAG_SECRET, chains->leaf);
     end_string(string, first_chain, true);
     ls_aes_generate_with_string(out, chains->seed, count, string);
 }
@@ -167,20 +157,20 @@ static void aes_secrets(uint8_t *out, ls_chains *chains, uint8_t count) {
 }
 
 static void aes_randomiser(uint8_t *out, ls_chains *chains) {
-    aes_draw(out, chains, 1, RANDOMISER_CHAIN);
+    aes_draw(out, chains, 1, LS_AMSA_RANDOMISER_CHAIN);
 }
 
 static void aes_advance(uint8_t *values, const uint8_t *steps, uint8_t count, const uint8_t *from,
                         const ls_chains *chains) {
     uint8_t string[LS_ID_BYTES];
-    security_string(string, chains->tree, TAG_CHAIN, chains->leaf);
+    ls_amsa_string(string, chains->tree, LS_AMSA_TAG_CHAIN, chains->leaf);
     ls_aes_keyed_chains(values, steps, count, from, string, chains->chain);
 }
 
 static void aes_descend(uint8_t *id, ls_chains *parent, uint8_t child_seed_bytes) {
     uint8_t string[LS_ID_BYTES];
     (void)child_seed_bytes;
-    security_string(string, parent->tree, TAG_CHILD, parent->leaf);
+    ls_amsa_string(string, parent->tree, LS_AMSA_TAG_CHILD, parent->leaf);
     ls_aes_mmo(string, parent->tree->id, 1);
     memcpy(id, string, LS_ID_BYTES);
 }

@@ -54,7 +54,7 @@ struct ls_traversal {
 extern const ls_traversal ls_stored, ls_bds, ls_balanced, ls_fractal, ls_cache, ls_gateway;
 
 /* The ids run from 1 to this. */
-#define LS_TRAVERSAL_IDS 6
+extern const uint8_t ls_traversal_ids;
 
 /* NULL if this build lacks it. */
 const ls_traversal *ls_traversal_find(uint8_t id);

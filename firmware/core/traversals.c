@@ -1,13 +1,15 @@
 #include "traversal.h"
 
-static const ls_traversal *const LS_ROM traversals[] = {
+#define ALL &ls_stored, &ls_bds, &ls_balanced, &ls_fractal, &ls_cache, &ls_gateway
+
+const uint8_t ls_traversal_ids =
+    sizeof((const ls_traversal *[]){ALL}) / sizeof(const ls_traversal *);
+
 #ifdef LS_TRAVERSAL
-    &LS_TRAVERSAL
+static const ls_traversal *const LS_ROM traversals[] = {&LS_TRAVERSAL};
 #else
-    &ls_stored, &ls_bds,    &ls_balanced, &ls_fractal,
-    &ls_cache,  &ls_gateway
+static const ls_traversal *const LS_ROM traversals[] = {ALL};
 #endif
-};
 
 const ls_traversal *ls_traversal_find(uint8_t id) {
     for (uint8_t i = 0; i < sizeof traversals / sizeof *traversals; i++)

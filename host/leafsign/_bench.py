@@ -14,7 +14,6 @@ from leafsign._gateway import Gateway
 from leafsign._images import image_for
 from leafsign._keygen import generate_key
 from leafsign._parameters import Parameters
-from leafsign._protocol import Command
 from leafsign._sim.chip import TICKS_PER_SECOND, Chip
 from leafsign._sim.meter import OVERHEAD, SIGN, VERIFY, WAIT, Meter
 from leafsign._sim.port import SimPort, as_token_error
@@ -142,19 +141,16 @@ def run_on_port(workload: Workload, token: Token, progress: ProgressHook | None)
     if token.info().state != "blank":
         raise KeyStateError("the token holds a key, and bench never touches one; use a blank token")
 
-    def cycles() -> int:
-        return int.from_bytes(token._link.request(Command.CYCLES), "big")
-
     with tempfile.TemporaryDirectory() as folder:
         try:
             trial = _Trial(workload, token, folder)
-            cycles()
+            token._take_cycles()
             signing, wire_bytes, before = [], 0, token._link.bytes_moved
             for _ in trial.sign_all(progress):
                 wire_bytes += token._link.bytes_moved - before
-                signing.append(cycles())
+                signing.append(token._take_cycles())
                 before = token._link.bytes_moved
-            verifying = [cycles() for _ in trial.verify_sample()]
+            verifying = [token._take_cycles() for _ in trial.verify_sample()]
         finally:
             token.erase()
     summary = trial.summary(workload.parameters, wire_bytes, isinstance(token._link.port, SimPort))

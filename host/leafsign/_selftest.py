@@ -140,16 +140,12 @@ def _make_sample(scheme_numbers: set[int]) -> _Sample | None:
 def _verify(token: Token, sample: _Sample) -> tuple[bool, int]:
     """Whether the chip tells the signed message from another, and its cycles to accept it."""
     link = token._link
-
-    def take_cycles() -> int:
-        return int.from_bytes(link.request(Command.CYCLES), "big")
-
     rejects = not token.verify(sample.key, _MESSAGE + b"!", sample.signature)
-    take_cycles()
+    token._take_cycles()
     # A token with a key looks for background work after each request, and the timer counts that.
-    looking, before = take_cycles(), link.requests_made
+    looking, before = token._take_cycles(), link.requests_made
     accepts = token.verify(sample.key, _MESSAGE, sample.signature)
-    return accepts and rejects, take_cycles() - looking * (link.requests_made - before)
+    return accepts and rejects, token._take_cycles() - looking * (link.requests_made - before)
 
 
 def _find_image(crc: bytes, board: _images.Board) -> str | None:

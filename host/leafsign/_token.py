@@ -145,6 +145,10 @@ class Token(Signer):
             raise refusal(state.status)
         return state.key
 
+    def _take_cycles(self) -> int:
+        """What the chip's timer has counted since the last call."""
+        return int.from_bytes(self._link.request(Command.CYCLES), "big")
+
     def _install(self, image: str) -> None:
         """Only a blank simulated token can change its image."""
         state = self._state or self._refresh()

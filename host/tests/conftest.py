@@ -3,12 +3,19 @@ from typing import NamedTuple
 import pytest
 
 from leafsign._cli import main
+from leafsign._sim.chip import Chip
 
 
 class Result(NamedTuple):
     code: int
     out: str
     err: str
+
+
+@pytest.fixture
+def chip():
+    with Chip(seed=1) as chip:
+        yield chip
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from leafsign._images import BOARDS, IMAGE_END, image_for
 from leafsign._link import decode_frame, encode_frame
 from leafsign._ports import Port
 from leafsign._protocol import Command
-from leafsign._sim.chip import TICKS_PER_SECOND, Chip
+from leafsign._sim.chip import TICKS_PER_SECOND
 from leafsign._sim.port import SimPort
 
 END = b"\xc0"
@@ -121,12 +121,6 @@ class Rig:
 
     def assert_no_leaf_was_lost(self):
         assert self.leaves == list(range(self.next_index()))
-
-
-@pytest.fixture
-def chip():
-    with Chip(seed=1) as chip:
-        yield chip
 
 
 @pytest.fixture

@@ -16,12 +16,6 @@ DEFAULT = image_for(Parameters())
 
 
 @pytest.fixture
-def chip():
-    with Chip(seed=1) as chip:
-        yield chip
-
-
-@pytest.fixture
 def token(chip):
     return Token(SimPort(chip))
 

@@ -5,18 +5,19 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from runs import TRAVERSAL_RUNS
+from runs import RUNS, TRAVERSAL_RUNS
+
+from leafsign._bench import PAPERS
 
 Readings = dict[str, Any]
 
-# The row, its run, and the paper's cycles to sign and to verify.
 _COMPARED = (
-    ("`mjh160`, `balanced`, H = 10", "balanced 2", 1_334_000, 352_000),
-    ("`mjh256`, `balanced`, H = 10", "mjh256 balanced", 2_077_000, 589_000),
-    ("`mjh160`, `bds`, H = 10", "bds 2", 2_262_000, 352_000),
-    ("`mjh256`, `bds`, H = 10", "mjh256 bds", 3_520_000, 589_000),
-    ("`mmo128`, `bds`, H = 16", "mmo128", 5_792_000, 384_000),
-    ("The same with AES in software", "mmo128 software", 19_680_000, 1_360_000),
+    ("`mjh160`, `balanced`, H = 10", "balanced 2"),
+    ("`mjh256`, `balanced`, H = 10", "mjh256 balanced"),
+    ("`mjh160`, `bds`, H = 10", "bds 2"),
+    ("`mjh256`, `bds`, H = 10", "mjh256 bds"),
+    ("`mmo128`, `bds`, H = 16", "mmo128"),
+    ("The same with AES in software", "mmo128 software"),
 )
 _STORED = (
     ("`mjh160`, H = 10", "stored 2"),
@@ -55,21 +56,14 @@ def _means(run: Readings, *names: str) -> list[float]:
 
 def _papers(readings: Readings) -> str:
     rows = []
-    for label, name, sign, verify in _COMPARED:
-        ours = _means(readings[name], "sign_cycles", "verify_cycles")
-        gains = [f"{paper / mine:.2f}" for paper, mine in zip((sign, verify), ours, strict=True)]
-        rows.append(
-            [
-                label,
-                readings[name]["signatures"],
-                ours[0],
-                sign,
-                gains[0],
-                ours[1],
-                verify,
-                gains[1],
-            ]
-        )
+    for label, name in _COMPARED:
+        row = [label, readings[name]["signatures"]]
+        for figure, paper in PAPERS[
+            RUNS[name].parameters._options(), RUNS[name].software_aes
+        ].items():
+            ours = readings[name][figure]["mean"]
+            row += [ours, paper, f"{paper / ours:.2f}"]
+        rows.append(row)
     return _table("Key, w = 2 | Signatures | Sign | Paper | Gain | Verify | Paper | Gain", rows)
 
 

@@ -3,21 +3,14 @@
 #define LS_CHAIN_SHAPE_H
 
 #include "aes.h"
+#include "amsa_strings.h"
 #include "tree.h"
-
-#define LS_AMSA_TAG_OFFSET 8
-#define LS_AMSA_TAG_CHAIN 3
-#define LS_AMSA_TAG_POSITION 5
-#define LS_AMSA_TAG_SECRET 6
-#define LS_AMSA_RANDOMISER_CHAIN 255
 
 /* Writes the first LS_AES_HEAD bytes of a security string. */
 static inline void ls_amsa_head(uint8_t *out, const ls_tree *tree, uint8_t tag, uint32_t number) {
-    memset(out, 0, LS_AMSA_TAG_OFFSET);
-    out[LS_AMSA_TAG_OFFSET] = tag;
-    ls_put(out + LS_AMSA_TAG_OFFSET + 1, number, 4);
-    for (size_t i = 0; i < LS_AES_HEAD; i++)
-        out[i] ^= tree->id[i];
+    uint8_t string[LS_ID_BYTES];
+    ls_amsa_string(string, tree, tag, number);
+    memcpy(out, string, LS_AES_HEAD);
 }
 
 /* Writes what comes before the chain's number in each step of lms, amsa or amsa_aes. Returns its
