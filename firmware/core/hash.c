@@ -6,20 +6,16 @@
 #define LENGTH_BYTES 8
 #define HAS_HIGH_HALF (sizeof(ls_hash_length) == 4)
 
-const ls_hash_kind ls_mjh = {ls_aes_mjh, LS_AES_BLOCK, 32, true,
-                             "leafsign/mjh-L/1leafsign/mjh-R/1"};
-const ls_hash_kind ls_mdc2 = {ls_aes_mdc2, LS_AES_BLOCK, 32, true,
-                              "RRRRRRRRRRRRRRRR%%%%%%%%%%%%%%%%"};
-const ls_hash_kind ls_mmo = {ls_aes_mmo, LS_AES_BLOCK, 16, false, LS_AES_CHAIN_KEY};
-const ls_hash_kind ls_sha256 = {ls_sha256_compress, LS_SHA256_BLOCK, 32, true, LS_SHA256_INITIAL};
-
-LS_INLINE size_t block_count(const ls_hash *hash, size_t length) {
-    return hash->kind->block_bytes == LS_AES_BLOCK ? length / LS_AES_BLOCK
-                                                   : length / LS_SHA256_BLOCK;
-}
+const ls_hash_kind ls_mjh = {ls_aes_mjh, LS_AES_BLOCK, true, "leafsign/mjh-L/1leafsign/mjh-R/1"};
+const ls_hash_kind ls_mdc2 = {ls_aes_mdc2, LS_AES_BLOCK, true, "RRRRRRRRRRRRRRRR%%%%%%%%%%%%%%%%"};
+const ls_hash_kind ls_mmo = {ls_aes_mmo, LS_AES_BLOCK, false, LS_AES_CHAIN_KEY};
+const ls_hash_kind ls_sha256 = {ls_sha256_compress, LS_SHA256_BLOCK, true, LS_SHA256_INITIAL};
 
 static void compress(ls_hash *hash, const uint8_t *blocks, size_t length) {
-    hash->kind->compress(hash->state, blocks, block_count(hash, length));
+    const ls_hash_kind *kind = hash->kind;
+    kind->compress(hash->state, blocks,
+                   kind->block_bytes == LS_AES_BLOCK ? length / LS_AES_BLOCK
+                                                     : length / LS_SHA256_BLOCK);
 }
 
 static void take_blocks(ls_hash *hash, const uint8_t *blocks, size_t length) {

@@ -9,8 +9,7 @@
 typedef struct {
     void (*compress)(uint8_t *state, const uint8_t *blocks, size_t count);
     uint8_t block_bytes; /* that of AES or of SHA-256 */
-    uint8_t state_bytes;
-    bool padded; /* if not, the input must be whole blocks */
+    bool padded;         /* if not, the input must be whole blocks */
     uint8_t initial[32];
 } ls_hash_kind;
 

@@ -29,14 +29,13 @@ class Line:
 class Section:
     """A function, or for the first section all else. The others may come in any order."""
 
-    name: str
     lines: list[Line] = field(default_factory=list)
     is_hot: bool = False
 
 
 def routine(name: str, body: list[str]) -> Section:
     texts = [f'.section .text.{name},"ax",@progbits', f"{name}:", *body]
-    return Section(name, [Line(text, movable=most_bytes(text) > 0) for text in texts])
+    return Section([Line(text, movable=most_bytes(text) > 0) for text in texts])
 
 
 @cache
@@ -63,7 +62,7 @@ def _passed_over(instruction: str) -> int:
 
 def parse(source: str, hot: set[str]) -> list[Section]:
     """Interrupt handlers, inline assembly and whatever is skipped over are not movable."""
-    sections = {"": (section := Section(""))}
+    sections = {"": (section := Section())}
     pinned = 0
     in_handler = in_asm = False
     for text in map(str.strip, source.splitlines()):
@@ -71,7 +70,7 @@ def parse(source: str, hot: set[str]) -> list[Section]:
         if not text or text.startswith("/*"):
             continue
         if found := re.match(r"\.section\s+\.text\.([\w.]+)", text):
-            section = sections.setdefault(found[1], Section(found[1]))
+            section = sections.setdefault(found[1], Section())
             section.is_hot = found[1].split(".")[0] in hot
         elif text.startswith(".section"):
             section = sections[""]

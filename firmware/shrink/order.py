@@ -8,9 +8,8 @@ from collections import defaultdict
 from listing import LIBRARY_DISTANCE, SHORT_CALL_REACH, TRANSFER, Section, likely_bytes
 
 SWEEPS = 200
-FIRST_HEAT = (
-    2.0  # the noise, in calls, that lets a section leave a good place for a better one later
-)
+# The noise, in calls, that lets a section leave a good place for a better one later.
+FIRST_HEAT = 2.0
 PLACES_TRIED = 6
 
 

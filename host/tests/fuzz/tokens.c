@@ -8,10 +8,7 @@
 #define KEYS 9
 #define SIGNATURES 15 /* just short of the end of a lower tree */
 
-static struct {
-    memory eeprom, flash;
-    uint32_t next;
-} tokens[KEYS + 1];
+static struct { memory eeprom, flash; } tokens[KEYS + 1];
 
 static void make_tokens(void) {
     for (size_t i = 0; i <= KEYS; i++) {
@@ -24,14 +21,13 @@ static void make_tokens(void) {
         }
         memory_copy(&tokens[i].eeprom, &eeprom);
         memory_copy(&tokens[i].flash, &flash);
-        tokens[i].next = host.next;
     }
     /* An input may put any bytes anywhere, so the promises cannot be judged from here on. */
     chip.on_frame_end = NULL;
     memories_on_flash_write = NULL;
 }
 
-uint32_t tokens_load(uint8_t choice) {
+void tokens_load(uint8_t choice) {
     if (tokens[0].eeprom.pages == 0)
         make_tokens();
     choice %= KEYS + 1;
@@ -39,5 +35,4 @@ uint32_t tokens_load(uint8_t choice) {
     memory_copy(&eeprom, &tokens[choice].eeprom);
     memory_copy(&flash, &tokens[choice].flash);
     random_seed(choice);
-    return tokens[choice].next;
 }

@@ -4,7 +4,7 @@
 
 #include "host.h"
 
-/* Puts one of them in the fake chip, which is then off. Returns its next leaf. */
-uint32_t tokens_load(uint8_t choice);
+/* Puts one of them in the fake chip, which is then off. */
+void tokens_load(uint8_t choice);
 
 #endif
