@@ -43,7 +43,7 @@ def test_cycles(capsys, options):
 
 @pytest.mark.parametrize(
     ("scheme", "sign", "verify", "sram"),
-    [("mjh160", 760_000, 185_000, 4096), ("mjh256", 1_160_000, 271_500, 5632)],
+    [("mjh160", 758_000, 185_000, 4096), ("mjh256", 1_158_000, 271_500, 5632)],
 )
 def test_the_papers_key_over_its_whole_life(capsys, scheme, sign, verify, sram):
     results = bench(capsys, f"--scheme {scheme} -w 2 --traversal balanced")
