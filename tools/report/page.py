@@ -183,6 +183,7 @@ def _host(host: Readings) -> str:
     for name, label in (
         ("keygen", "key generation"),
         ("sign", "signing from a key file"),
+        ("sign_in_memory", "signing alone"),
         ("verify", "verifying"),
     ):
         rows.append(
