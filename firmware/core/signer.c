@@ -1,7 +1,11 @@
 #include "signer.h"
 
 /* A token has nothing to send until a chunk is done, so the first one is short. */
+#ifdef LS_TOKEN
 #define SMALL_CHUNK 4
+#else
+#define SMALL_CHUNK LS_CHUNK_CHAINS
+#endif
 
 uint32_t ls_signer_memory(const ls_key *key) {
     uint32_t bytes = 0;

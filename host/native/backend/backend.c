@@ -47,23 +47,23 @@ static ls_parts best_parts(unsigned features) {
         parts.aes_tree = features & LS_CPU_AVX512 ? &ls_aes_tree_vaes512 : &ls_aes_tree_vaes;
     }
     parts.sha256_compress = ls_sha256_compress_scalar;
-    parts.sha256_chain_engine = parts.sha256_tree_engine =
+    parts.sha256_narrow_engine = parts.sha256_wide_engine =
         features & LS_CPU_AVX512 ? &ls_sha256_sliced_avx512
         : features & LS_CPU_AVX2 ? &ls_sha256_sliced_avx2
                                  : &ls_sha256_sliced_aesni;
     if (features & LS_CPU_SHA) {
         parts.sha256_compress = ls_sha256_compress_shani;
-        parts.sha256_chain_engine = &ls_sha256_interleaved_shani;
-        /* Sixteen lanes win only when all are busy, which a signature's uneven chains are not. */
+        parts.sha256_narrow_engine = &ls_sha256_interleaved_shani;
+        /* Only sixteen lanes beat those instructions. */
         if (!(features & LS_CPU_AVX512))
-            parts.sha256_tree_engine = &ls_sha256_interleaved_shani;
+            parts.sha256_wide_engine = &ls_sha256_interleaved_shani;
     }
 #elif defined(LS_ARM_PARTS)
     parts.aes_serial = &ls_aes_serial_armv8;
     parts.aes_chains = &ls_aes_chains_armv8;
     parts.aes_tree = &ls_aes_tree_armv8;
     parts.sha256_compress = ls_sha256_compress_armv8;
-    parts.sha256_chain_engine = parts.sha256_tree_engine = &ls_sha256_interleaved_armv8;
+    parts.sha256_narrow_engine = parts.sha256_wide_engine = &ls_sha256_interleaved_armv8;
 #endif
     return parts;
 }
@@ -119,7 +119,7 @@ const ls_tree_kernels *ls_backend_tree_kernels(const ls_scheme *scheme) {
     if (scheme == &ls_mjh256 || scheme == &ls_mjh160 || scheme == &ls_mmo128 ||
         scheme == &ls_amsa_aes)
         return parts->aes_tree;
-    if ((scheme == &ls_lms || scheme == &ls_amsa) && parts->sha256_tree_engine)
+    if ((scheme == &ls_lms || scheme == &ls_amsa) && parts->sha256_wide_engine)
         return &ls_sha256_tree;
     return NULL;
 }

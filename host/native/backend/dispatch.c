@@ -1,6 +1,9 @@
 /* The kernels that the core calls, each passed on to the back end in use. */
 #include "sha256_jobs.h"
 
+/* Chains of uneven length keep sixteen lanes busy only if there are about two for each. */
+#define MANY_CHAINS 32
+
 void ls_aes_encrypt(uint8_t *out, const uint8_t *key, const uint8_t *in) {
     ls_backend_parts()->aes_serial->encrypt(out, key, in);
 }
@@ -49,7 +52,9 @@ void ls_sha256_compress(uint8_t *state, const uint8_t *blocks, size_t count) {
 
 void ls_sha256_chains(uint8_t *values, const uint8_t *steps, uint8_t count, const uint8_t *from,
                       const ls_sha256_step *shape, uint16_t first_chain) {
-    const ls_sha256_engine *engine = ls_backend_parts()->sha256_chain_engine;
+    const ls_parts *parts = ls_backend_parts();
+    const ls_sha256_engine *engine =
+        count < MANY_CHAINS ? parts->sha256_narrow_engine : parts->sha256_wide_engine;
     if (engine)
         ls_sha256_chains_as_jobs(engine, values, steps, count, from, shape, first_chain);
     else

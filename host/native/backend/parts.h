@@ -49,7 +49,8 @@ typedef struct {
     const ls_aes_chain_kernels *aes_chains;
     const ls_tree_kernels *aes_tree; /* optional */
     __typeof__(ls_sha256_compress) *sha256_compress;
-    const ls_sha256_engine *sha256_chain_engine, *sha256_tree_engine; /* optional */
+    /* Optional: the fastest for a few inputs, and for many. */
+    const ls_sha256_engine *sha256_narrow_engine, *sha256_wide_engine;
 } ls_parts;
 
 /* Those of the back end in use. */
@@ -58,7 +59,7 @@ const ls_parts *ls_backend_parts(void);
 extern const ls_parts ls_portable_parts;
 __typeof__(ls_sha256_chains) ls_sha256_chains_portable;
 
-/* Runs on sha256_tree_engine. */
+/* Runs on sha256_wide_engine. */
 extern const ls_tree_kernels ls_sha256_tree;
 
 extern const ls_aes_serial_kernels ls_aes_serial_aesni, ls_aes_serial_armv8;

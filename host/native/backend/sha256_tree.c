@@ -21,7 +21,7 @@ typedef struct {
 /* Takes the first GROUP of `count` hashes at most. */
 static void begin_group(hash_group *group, const ls_tree *tree, ls_hash_purpose purpose,
                         uint32_t first, size_t count) {
-    group->engine = ls_backend_parts()->sha256_tree_engine;
+    group->engine = ls_backend_parts()->sha256_wide_engine;
     group->count = count < GROUP ? count : GROUP;
     for (uint32_t i = 0; i < group->count; i++)
         tree->scheme->begin_hash(&group->hashes[i], tree, purpose, first + i);

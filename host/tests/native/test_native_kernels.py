@@ -11,7 +11,7 @@ from native_library import backend, backends
 CHAIN_KEY = b"leafsign/chain/1"
 SHA256_INITIAL = bytes.fromhex("6a09e667bb67ae853c6ef372a54ff53a510e527f9b05688c1f83d9ab5be0cd19")
 GUARD = b"\xa5" * 64
-COUNTS = [1, 2, 3, 4, 5, 8, 9, 15, 16, 17, 33, 255]
+COUNTS = [1, 2, 3, 4, 5, 8, 9, 15, 16, 17, 33, 72, 73, 255]
 
 
 @pytest.fixture(params=backends())
@@ -196,6 +196,19 @@ def test_sha256_chains(kernels, rng, head_bytes):
             shape = bytes([n, head_bytes]) + head
             kernels.ls_sha256_chains(out, steps, count, starts, shape, first)
             assert out.read() == walk(step, values, starts, steps, first)
+
+
+@pytest.mark.parametrize("lengths", [range(255), range(1, 256), [255] * 40, [1] * 255])
+def test_sha256_chains_in_any_order_of_length(kernels, rng, lengths):
+    head, steps = rng.randbytes(20), bytes(rng.sample(lengths, len(lengths)))
+    values, starts = [rng.randbytes(32) for _ in steps], bytes(len(steps))
+
+    def step(position, value):
+        return hashlib.sha256(head + position + value).digest()
+
+    out = Buffer(b"".join(values))
+    kernels.ls_sha256_chains(out, steps, len(steps), starts, bytes([32, 20]) + head, 0)
+    assert out.read() == walk(step, values, starts, steps, 0)
 
 
 def test_chains_without_steps_stay_as_they_are(kernels, rng):
