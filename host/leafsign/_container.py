@@ -26,8 +26,9 @@ class Start:
         self._data = b"".join(pieces)
         self._crc = zlib.crc32(self._data)
 
-    def sealed(self, ending: bytes = b"") -> bytes:
-        return self._data + (ending + zlib.crc32(ending, self._crc).to_bytes(_CRC_BYTES, "big"))
+    def sealed(self, ending: bytes = b"") -> tuple[bytes, bytes]:
+        """The file in two pieces, so that a long start is not copied for each ending."""
+        return self._data, ending + zlib.crc32(ending, self._crc).to_bytes(_CRC_BYTES, "big")
 
 
 def check_magic(start: bytes, magic: bytes, name: str) -> None:

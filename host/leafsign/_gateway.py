@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 _TREE_NUMBER_BYTES = 3
 
 
-def encode_part(parameters: Parameters, signed: Signed) -> bytes:
+def encode_part(signed: Signed) -> bytes:
     """With layers a part names its lower tree, and may go on to announce that tree."""
+    parameters, _, index = signed.key
     if len(parameters.height) == 1:
         return signed.bottom_part
-    tree = (signed.number >> parameters.height[-1]).to_bytes(_TREE_NUMBER_BYTES, "big")
+    tree = (index >> parameters.height[-1]).to_bytes(_TREE_NUMBER_BYTES, "big")
     return b"".join([tree, signed.bottom_part, *signed.upper_parts, signed.leaves])
 
 
@@ -75,7 +76,7 @@ class Gateway:
         return self._checked(self._assemble(part)[1], digest)
 
     def _checked(self, signature: bytes, digest: bytes) -> bytes:
-        if not self.public_key._check(signature, digest=digest):
+        if not self.public_key._check_digest(signature, digest):
             raise InvalidPartError("the part does not match its leaf for this message")
         return signature
 

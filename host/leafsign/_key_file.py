@@ -8,7 +8,7 @@ from leafsign._errors import KeyStateError
 from leafsign._files import StrPath
 from leafsign._key_record import KeyRecord, Kind
 from leafsign._locked_file import LockedKeyFile
-from leafsign._signer import KeyInfo, Signed, Signer, bottom_digest
+from leafsign._signer import KeyInfo, Signed, Signer
 
 
 def moved_error(record: KeyRecord, name: str) -> KeyStateError:
@@ -51,22 +51,19 @@ class KeyFile(Signer):
         return KeyInfo(record.parameters, record.public_key, record.next_index)
 
     def _sign(self, key: KeyInfo, message: Iterator[bytes], announce: bool) -> Signed:
-        parameters, index = key.parameters, key.next_index
-        bottom = len(parameters.height) - 1
-        tree, leaf = divmod(index, 1 << parameters.height[-1])
-        self._key.open()
-        upper_parts = [self._key.part(layer) for layer in range(bottom)]
-        digest = bottom_digest(key, message, index, upper_parts, self._key.part(bottom))
-        leaves = b""
-        if parameters._uses_gateway and not (announce or leaf == 0):
-            upper_parts = []
-        elif parameters._uses_gateway and tree:
-            leaves = self._key.leaves(tree)
+        self._key.open(message)
+        upper_parts, leaves = self._key.upper_parts(), b""
+        if key.parameters._uses_gateway:
+            tree, leaf = divmod(key.next_index, 1 << key.parameters.height[-1])
+            if leaf and not announce:
+                upper_parts = []
+            elif tree:
+                leaves = self._key.leaves(tree)
         try:
-            self._key.sign(digest)
-            self._file.replace(self._file.record.with_secret(self._key, self._lock))
+            digest, bottom_part = self._key.sign()
+            self._file.replace(KeyRecord.of_secret(self._file.record.start, self._key, self._lock))
         except BaseException:
             # Memory is now ahead of the file. The signature has gone nowhere, so the file is right.
             self.close()
             raise
-        return Signed(index, digest, upper_parts, self._key.part(bottom), leaves)
+        return Signed(key, digest, upper_parts, bottom_part, leaves)

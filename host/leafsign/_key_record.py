@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from enum import IntEnum
 
 from leafsign import _container, _passphrase
@@ -41,54 +40,61 @@ class Lock:
         self.key = _passphrase.stretch(passphrase, salt, 32)
 
 
-class KeyRecord:
+class KeyStart(_container.Start):
     """What never changes comes first in the file: the parameters, the public key and the shelf."""
 
     def __init__(self, parameters: Parameters, public_key: PublicKey, shelf: bytes = b"") -> None:
         self.parameters = parameters
         self.public_key = public_key
-        self._shelf = shelf
-        self._head = _container.head(KEY_MAGIC, parameters, public_key)
-        self._start = _container.Start(self._head, len(shelf).to_bytes(4, "big"), shelf)
-        self.kind = Kind.SECRET
-        self.next_index = 0
-        self.body = b""
+        self.shelf = shelf
+        self.head = _container.head(KEY_MAGIC, parameters, public_key)
+        super().__init__(self.head, len(shelf).to_bytes(4, "big"), shelf)
+
+
+def _position(kind: Kind, next_index: int) -> bytes:
+    return (kind << 8 * _INDEX_BYTES | next_index).to_bytes(1 + _INDEX_BYTES, "big")
+
+
+class KeyRecord:
+    def __init__(self, start: KeyStart, kind: Kind, next_index: int, body: bytes) -> None:
+        self.start = start
+        self.parameters = start.parameters
+        self.public_key = start.public_key
+        self.kind = kind
+        self.next_index = next_index
+        self.body = body
 
     @classmethod
     def decode(cls, data: bytes, name: str) -> KeyRecord:
         parameters, public_key, rest = _container.unseal(data, KEY_MAGIC, name)
         shelf_end = 4 + int.from_bytes(rest[:4], "big")
-        record = cls(parameters, public_key, bytes(rest[4:shelf_end]))
+        start = KeyStart(parameters, public_key, bytes(rest[4:shelf_end]))
         rest = rest[shelf_end:]
-        record.next_index = int.from_bytes(rest[1 : 1 + _INDEX_BYTES], "big")
-        record.body = bytes(rest[1 + _INDEX_BYTES :])
-        shortest = _SHORTEST_BODY.get(rest[0]) if record.body else None
-        if not shortest or len(record.body) < shortest or record.next_index > parameters.signatures:
+        next_index = int.from_bytes(rest[1 : 1 + _INDEX_BYTES], "big")
+        body = bytes(rest[1 + _INDEX_BYTES :])
+        shortest = _SHORTEST_BODY.get(rest[0]) if body else None
+        if not shortest or len(body) < shortest or next_index > parameters.signatures:
             raise FileError(f"{name} is damaged or from a later release")
-        record.kind = Kind(rest[0])
-        return record
+        return cls(start, Kind(rest[0]), next_index, body)
 
-    def with_secret(self, key: SoftKey, lock: Lock | None) -> KeyRecord:
+    @classmethod
+    def of_secret(cls, start: KeyStart, key: SoftKey, lock: Lock | None) -> KeyRecord:
         """A record of this key at its present position."""
-        record = copy.copy(self)
-        record.kind, record.next_index = Kind.ENCRYPTED if lock else Kind.SECRET, key.next_index
-        seed = key.seed
-        if lock:
-            seed = lock.salt + _passphrase.encrypt(lock.key, seed, self._head + record._position())
-        record.body = seed + key.export_nodes()
-        return record
+        state = key.export()
+        if lock is None:
+            return cls(start, Kind.SECRET, key.next_index, state)
+        bound = start.head + _position(Kind.ENCRYPTED, key.next_index)
+        locked = lock.salt + _passphrase.encrypt(lock.key, state[:SEED_BYTES], bound)
+        return cls(start, Kind.ENCRYPTED, key.next_index, locked + state[SEED_BYTES:])
 
-    def receipt(self, serial: bytes, ticket: bytes = b"") -> KeyRecord:
-        record = KeyRecord(self.parameters, self.public_key)
-        record.kind, record.next_index = Kind.MOVING if ticket else Kind.MOVED, self.next_index
-        record.body = serial + ticket
-        return record
+    @classmethod
+    def receipt(
+        cls, start: KeyStart, next_index: int, serial: bytes, ticket: bytes = b""
+    ) -> KeyRecord:
+        return cls(start, Kind.MOVING if ticket else Kind.MOVED, next_index, serial + ticket)
 
-    def _position(self) -> bytes:
-        return bytes([self.kind]) + self.next_index.to_bytes(_INDEX_BYTES, "big")
-
-    def encode(self) -> bytes:
-        return self._start.sealed(self._position() + self.body)
+    def encode(self) -> tuple[bytes, bytes]:
+        return self.start.sealed(_position(self.kind, self.next_index) + self.body)
 
     @property
     def has_secret(self) -> bool:
@@ -109,12 +115,13 @@ class KeyRecord:
                 raise AccessError(f"{name} is encrypted; give its passphrase")
             lock = Lock(passphrase, self.body[: _passphrase.SALT_BYTES])
             locked = self.body[_passphrase.SALT_BYTES : _LOCKED_SEED_BYTES]
-            opened = _passphrase.decrypt(lock.key, locked, self._head + self._position())
+            bound = self.start.head + _position(self.kind, self.next_index)
+            opened = _passphrase.decrypt(lock.key, locked, bound)
             if opened is None:
                 raise AccessError(f"the passphrase for {name} is wrong")
             seed, nodes = opened, self.body[_LOCKED_SEED_BYTES:]
         key = SoftKey(self.parameters, self.public_key._identifier, seed, self.next_index)
-        if not key.import_nodes(self._shelf, nodes):
+        if not key.import_nodes(self.start.shelf, nodes):
             key.close()
             raise FileError(f"{name} is damaged: its nodes do not fit its key")
         return key, lock

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from leafsign import _passphrase, _tree
 from leafsign._errors import FileError, ParameterError
 from leafsign._files import Output, StrPath, shown
-from leafsign._key_record import KeyRecord, Lock
+from leafsign._key_record import KeyRecord, KeyStart, Lock
 from leafsign._locked_file import LockedKeyFile
 from leafsign._parameters import Parameters
 from leafsign._public import PublicKey
@@ -113,10 +113,11 @@ def generate_key(
             guard = _provision.Guard(passphrase, touch)
             record = _provision.send_key(token, key, public_key, guard, progress)
         else:
-            record = KeyRecord(parameters, public_key, key.shelf).with_secret(key, lock)
+            record = KeyRecord.of_secret(KeyStart(parameters, public_key, key.shelf), key, lock)
         # The key comes last, so that it is never there without the files that it needs.
         files = [(tree_file, _tree.encode(parameters, public_key, leaves))] if tree_file else []
-        _commit_all([*files, (public_file, bytes(public_key)), (key_file, record.encode())])
+        files += [(public_file, bytes(public_key)), (key_file, b"".join(record.encode()))]
+        _commit_all(files)
     if token:
         with LockedKeyFile(key_path) as file:
             _provision.activate(token, file, guard)

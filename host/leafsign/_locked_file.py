@@ -98,7 +98,8 @@ class LockedKeyFile:
             descriptor = os.open(self._temporary, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
-                write_all(descriptor, record.encode())
+                for piece in record.encode():
+                    write_all(descriptor, piece)
                 os.fsync(descriptor)
                 os.replace(self._temporary, self._path)
             except BaseException:

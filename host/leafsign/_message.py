@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     Message = bytes | bytearray | memoryview | Readable
 
+_InMemory = bytes | bytearray | memoryview
 _PIECE = 1 << 18
 STANDARD = "-"
 
@@ -29,7 +30,7 @@ def open_message(path: str) -> BufferedReader:
 
 
 def pieces(message: Message) -> Iterator[bytes]:
-    if isinstance(message, bytes | bytearray | memoryview):
+    if isinstance(message, _InMemory):
         yield bytes(message)
         return
     if not hasattr(message, "read"):

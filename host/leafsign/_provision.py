@@ -10,7 +10,7 @@ from leafsign._errors import KeyStateError, KeyUsedUpError
 from leafsign._files import StrPath
 from leafsign._images import image_for
 from leafsign._key_file import moved_error
-from leafsign._key_record import TICKET_BYTES, KeyRecord, Kind
+from leafsign._key_record import TICKET_BYTES, KeyRecord, KeyStart, Kind
 from leafsign._locked_file import LockedKeyFile
 from leafsign._native import MAX_NODE
 from leafsign._parameters import Parameters
@@ -102,9 +102,8 @@ def send_key(
     state = token._refresh()
     if status != Status.OK or state.status != Status.INACTIVE:
         raise refusal(status or Status.WRITE_FAILED)
-    record = KeyRecord(key.parameters, public_key)
-    record.next_index = key.next_index
-    return record.receipt(state.serial, ticket)
+    start = KeyStart(key.parameters, public_key)
+    return KeyRecord.receipt(start, key.next_index, state.serial, ticket)
 
 
 def activate(token: Token, file: LockedKeyFile, guard: Guard) -> None:
@@ -121,7 +120,7 @@ def activate(token: Token, file: LockedKeyFile, guard: Guard) -> None:
         raise KeyStateError(f"the key on the token came from another copy of {file.name}")
     if (status := token._refresh().status) in (Status.INACTIVE, Status.WRITE_FAILED):
         raise refusal(status)
-    file.replace(receipt.receipt(receipt.serial))
+    file.replace(KeyRecord.receipt(receipt.start, receipt.next_index, receipt.serial))
     if guard.passphrase is not None:
         token._passphrase = guard.passphrase
 

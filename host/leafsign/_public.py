@@ -75,16 +75,20 @@ class PublicKey:
                 return prefixed
         return None
 
-    def _check(self, signature: bytes, message: Iterable[bytes] = (), digest: bytes = b"") -> bool:
-        """Verifies a raw signature of a message, or else of its digest."""
+    def _check(self, signature: bytes, message: Iterable[bytes]) -> bool:
+        """Verifies a raw signature."""
         verifier = new_context()
         core.ls_verify_begin(verifier, self._bytes, len(self._bytes))
         if core.ls_api_feed(verifier, signature, len(signature)) != _WANTS_MESSAGE:
             return False
         for piece in message:
             core.ls_verify_message(verifier, piece, len(piece))
-        core.ls_verify_message_end(verifier, digest.ljust(MAX_NODE) if digest else None)
+        core.ls_verify_message_end(verifier, None)
         return bool(core.ls_api_feed(verifier, signature, len(signature)) == _VALID)
+
+    def _check_digest(self, signature: bytes, digest: bytes) -> bool:
+        key, padded = self._bytes, digest.ljust(MAX_NODE)
+        return bool(core.ls_api_verify_digest(key, len(key), signature, len(signature), padded))
 
     def _top_tree_alone(self) -> PublicKey:
         """For a key with layers, whose count ends its prefix."""

@@ -89,4 +89,4 @@ class SigningJob:
                 data = self._gateway._complete_digest(signed.digest, data)
             label = _encoding.PART if self._writes_parts else _encoding.SIGNATURE
             file.commit(_encoding.armour(data, label) if self._armour else data)
-        return signed.number
+        return signed.key.next_index

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from leafsign._errors import KeyStateError, KeyUsedUpError
-from leafsign._message import digest_of, pieces
+from leafsign._message import pieces
 from leafsign._parameters import Parameters
 from leafsign._public import PublicKey
 from leafsign._signature import count_prefix
@@ -34,31 +34,22 @@ class KeyInfo(NamedTuple):
 class Signed(NamedTuple):
     """What a signer made. Under a gateway the parts have no paths."""
 
-    number: int
+    key: KeyInfo  # as it was before, so its next index is this signature's
     digest: bytes
     upper_parts: list[bytes]
     bottom_part: bytes
     leaves: bytes = b""  # of a new lower tree, for a gateway
 
 
-def bottom_digest(
-    key: KeyInfo, message: Iterable[bytes], index: int, upper_parts: list[bytes], head: bytes
-) -> bytes:
-    """`head` is the bottom part, as far as its randomiser if it has one."""
-    shape = key.parameters._shapes[-1]
-    tree_key = upper_parts[-1][-shape.key_bytes :] if upper_parts else key.public_key._tree_key
-    randomiser = head[shape.head_bytes : shape.chains_start]
-    return digest_of(message, shape, tree_key, index % (1 << shape.height), randomiser)
-
-
 def require_leaves(key: KeyInfo, count: int) -> None:
-    if key.remaining == 0:
+    remaining = key.remaining
+    if remaining == 0:
         raise KeyUsedUpError(
             f"the key is used up: all {key.parameters.signatures} leaves are spent; make a new key"
         )
-    if key.remaining < count:
+    if remaining < count:
         raise KeyUsedUpError(
-            f"the key has only {key.remaining} signature(s) left, not {count}; nothing was signed"
+            f"the key has only {remaining} signature(s) left, not {count}; nothing was signed"
         )
 
 
@@ -99,16 +90,16 @@ class Signer(ABC):
         return self._sign(key, itertools.chain([next(rest, b"")], rest), announce)
 
     def _finish(self, signed: Signed) -> bytes:
-        key = self._cached_key()
+        key = signed.key
         if key.parameters._uses_gateway:
             from leafsign._gateway import encode_part
 
-            return encode_part(key.parameters, signed)
+            return encode_part(signed)
         prefix = count_prefix(key.public_key._shape.scheme, len(key.parameters.height))
         signature = b"".join([prefix, *signed.upper_parts, signed.bottom_part])
-        if not key.public_key._check(signature, digest=signed.digest):
+        if not key.public_key._check_digest(signature, signed.digest):
             raise KeyStateError(
-                f"the signature of leaf {signed.number} does not verify, so the key's state is "
+                f"the signature of leaf {key.next_index} does not verify, so the key's state is "
                 "damaged; it was not written"
             )
         return signature

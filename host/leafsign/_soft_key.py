@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from leafsign._errors import KeyStateError, LeafsignError
-from leafsign._native import Progress, core
+from leafsign._native import MAX_NODE, Progress, core
 from leafsign._parameters import Parameters
 from leafsign._public import PublicKey
 
@@ -14,6 +14,10 @@ SEED_BYTES = 32
 _LARGEST_PUBLIC_KEY = 64
 
 ProgressHook = Callable[[int, int], None]
+
+
+def _damaged() -> KeyStateError:
+    return KeyStateError("the key file's nodes are damaged, so it cannot sign")
 
 
 class SoftKey:
@@ -26,6 +30,15 @@ class SoftKey:
         self._handle = core.ls_soft_new(parameters._encode(), identifier, padded, next_index)
         if not self._handle:
             raise LeafsignError("there is not enough memory for this key")
+        # These are made once: through ctypes, a call or a new buffer costs as much as many hashes.
+        self._parts = [self._view_part(layer) for layer in range(len(parameters.height))]
+        self._digest = ctypes.create_string_buffer(MAX_NODE)
+        self._state = ctypes.create_string_buffer(0)
+
+    def _view_part(self, layer: int) -> ctypes.Array[ctypes.c_char]:
+        length = ctypes.c_size_t()
+        address = core.ls_soft_part(self._handle, layer, ctypes.byref(length))
+        return (ctypes.c_char * length.value).from_address(address)
 
     def __enter__(self) -> SoftKey:
         return self
@@ -35,6 +48,8 @@ class SoftKey:
 
     def close(self) -> None:
         if self._handle:
+            self._parts = []
+            ctypes.memset(self._state, 0, len(self._state))
             core.ls_soft_free(self._handle)
             self._handle = None
 
@@ -63,16 +78,19 @@ class SoftKey:
         length = core.ls_soft_public_key(self._handle, public)
         return PublicKey(public.raw[:length])
 
+    def export(self) -> bytes:
+        """The seed, and then the nodes that are not on the shelf."""
+        while True:
+            room = len(self._state)
+            length = core.ls_soft_export(self._handle, self._state, room)
+            if length <= room:
+                return self._state.raw[:length]
+            ctypes.memset(self._state, 0, room)
+            self._state = ctypes.create_string_buffer(length)
+
     @property
     def seed(self) -> bytes:
-        out = ctypes.create_string_buffer(SEED_BYTES)
-        core.ls_soft_seed(self._handle, out)
-        return out.raw
-
-    def export_nodes(self) -> bytes:
-        out = ctypes.create_string_buffer(core.ls_soft_export(self._handle, None))
-        core.ls_soft_export(self._handle, out)
-        return out.raw
+        return self.export()[:SEED_BYTES]
 
     @property
     def shelf(self) -> bytes:
@@ -88,23 +106,22 @@ class SoftKey:
         ctypes.memmove(address, shelf, len(shelf))
         return bool(core.ls_soft_import(self._handle, data, len(data)))
 
-    def open(self) -> None:
-        """Makes the upper parts and the randomiser of the next signature. Spends nothing."""
-        self._succeed(core.ls_soft_open(self._handle))
+    def open(self, message: Iterable[bytes]) -> None:
+        """Makes the upper parts of the next signature, and reads its message. Spends nothing."""
+        if core.ls_soft_open(self._handle):
+            raise _damaged()
+        for piece in message:
+            core.ls_soft_message(self._handle, piece, len(piece))
 
-    def sign(self, digest: bytes | None) -> None:
-        """Spends the open leaf on a digest, or on nothing."""
+    def sign(self) -> tuple[bytes, bytes]:
+        """Spends the open leaf. Returns the message's digest, padded, and the bottom part."""
         self.next_index += 1
-        self._succeed(core.ls_soft_sign(self._handle, digest))
+        if core.ls_soft_sign(self._handle, self._digest):
+            raise _damaged()
+        return self._digest.raw, self._parts[-1].raw
 
-    def _succeed(self, status: int) -> None:
-        if status:
-            raise KeyStateError("the key file's nodes are damaged, so it cannot sign")
-
-    def part(self, layer: int) -> bytes:
-        length = ctypes.c_size_t()
-        address = core.ls_soft_part(self._handle, layer, ctypes.byref(length))
-        return ctypes.string_at(address, length.value)
+    def upper_parts(self) -> list[bytes]:
+        return [part.raw for part in self._parts[:-1]]
 
     def leaves(self, tree: int) -> bytes:
         length = self.parameters.n[-1] << self.parameters.height[-1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from leafsign import _passphrase
@@ -25,7 +25,7 @@ from leafsign._protocol import (
 )
 from leafsign._public import PublicKey
 from leafsign._schemes import Scheme
-from leafsign._signer import KeyInfo, Signed, Signer, bottom_digest
+from leafsign._signer import KeyInfo, Signed, Signer
 from leafsign._soft_key import ProgressHook
 from leafsign._token_info import InfoReply, TokenInfo
 
@@ -35,6 +35,16 @@ if TYPE_CHECKING:
 _WANTS_SIGNATURE, _WANTS_MESSAGE, _VALID = 0, 1, 2
 # Whole AES blocks, which the token can use where they arrive.
 _SIGNATURE_PIECE = (MAX_PAYLOAD - 4) // 16 * 16
+
+
+def _bottom_digest(
+    key: KeyInfo, message: Iterable[bytes], index: int, upper_parts: list[bytes], head: bytes
+) -> bytes:
+    """`head` is the bottom part, as far as its randomiser if it has one."""
+    shape = key.parameters._shapes[-1]
+    tree_key = upper_parts[-1][-shape.key_bytes :] if upper_parts else key.public_key._tree_key
+    randomiser = head[shape.head_bytes : shape.chains_start]
+    return digest_of(message, shape, tree_key, index % (1 << shape.height), randomiser)
 
 
 def _short_message(message: Iterator[bytes]) -> tuple[bytes | None, Iterator[bytes]]:
@@ -231,10 +241,10 @@ class Token(Signer):
             if leaf:
                 upper_parts()  # while a failure still costs no leaf
             part = self._spend(Command.SIGN, index, KIND_MESSAGE + short)
-            digest = bottom_digest(key, [short], index, upper_parts(), part)
+            digest = _bottom_digest(key, [short], index, upper_parts(), part)
         else:
             # The digest depends on what the token reveals only for a leaf that is spent.
             head = self._spend(Command.RESERVE, index) if shape.randomised or layered else b""
-            digest = bottom_digest(key, message, index, upper_parts(), head)
+            digest = _bottom_digest(key, message, index, upper_parts(), head)
             part = self._spend(Command.SIGN, index, KIND_DIGEST + digest)
-        return Signed(index, digest, upper_parts() if announces else [], part, leaves)
+        return Signed(key, digest, upper_parts() if announces else [], part, leaves)

@@ -44,7 +44,8 @@ def stored_layers(parameters: Parameters) -> int:
 
 
 def encode(parameters: Parameters, public_key: PublicKey, leaves: list[bytearray]) -> bytes:
-    return _container.Start(_container.head(TREE_MAGIC, parameters, public_key), *leaves).sealed()
+    head = _container.head(TREE_MAGIC, parameters, public_key)
+    return b"".join(_container.Start(head, *leaves).sealed())
 
 
 class TreeFile:

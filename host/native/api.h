@@ -33,6 +33,10 @@ void ls_api_begin_digest(ls_hash *hash, uint8_t scheme, const uint8_t *tree_key,
 /* Feeds a signature until the message is due (1), or it is valid (2) or invalid (0). */
 int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length);
 
+/* Whether this is the key's signature of a digest. */
+bool ls_api_verify_digest(const uint8_t *key, size_t key_length, const uint8_t *signature,
+                          size_t length, const uint8_t *digest);
+
 /* All nodes above a tree's leaves, in the order of their numbers from the root, which is 1. */
 void ls_api_inner_nodes(uint8_t *nodes, uint8_t scheme, const uint8_t *tree_key,
                         const uint8_t *leaves);
@@ -51,21 +55,25 @@ void ls_soft_free(ls_soft_key *key);
 bool ls_soft_generate(ls_soft_key *key, uint8_t layer, uint8_t *leaves, unsigned threads,
                       bool (*progress)(void *context, uint64_t leaves_done));
 size_t ls_soft_public_key(const ls_soft_key *key, uint8_t *out);
-void ls_soft_seed(const ls_soft_key *key, uint8_t *out);
 
-/* Signing: open, then sign a digest or, with NULL, skip the leaf. */
+/* Signing: open, give the message in pieces, then sign. Only the last spends the leaf. It writes
+ * the digest that it signed, or with `digest` NULL signs nothing. */
 ls_status ls_soft_open(ls_soft_key *key);
-ls_status ls_soft_sign(ls_soft_key *key, const uint8_t *digest);
+void ls_soft_message(ls_soft_key *key, const uint8_t *piece, size_t length);
+ls_status ls_soft_sign(ls_soft_key *key, uint8_t *digest);
 
-/* A layer's part of the signature that was last opened. */
+/* A layer's part of the signature that was last opened. It stays at one address. */
 const uint8_t *ls_soft_part(const ls_soft_key *key, uint8_t layer, size_t *length);
 
 /* For a gateway: the leaves of a lower tree that is in use. */
 const uint8_t *ls_soft_leaves(const ls_soft_key *key, uint64_t tree);
 
-/* soft_nodes.c: the key's public state as bytes. With `out` NULL, these give only the length. */
+/* soft_nodes.c: the key's state as bytes. With `out` NULL, these give only the length. */
 
-size_t ls_soft_export(const ls_soft_key *key, uint8_t *out);
+/* The seed and then the nodes. They are whole only if their length is within `room`. */
+size_t ls_soft_export(const ls_soft_key *key, uint8_t *out, size_t room);
+
+/* Takes the nodes alone. */
 bool ls_soft_import(ls_soft_key *key, const uint8_t *data, size_t length);
 
 /* A layer's pool, as the entries that a token takes. */

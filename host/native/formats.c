@@ -76,6 +76,15 @@ int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length) 
     return length <= UINT32_MAX && ls_verify_is_valid(verifier, (uint32_t)length) ? 2 : 0;
 }
 
+bool ls_api_verify_digest(const uint8_t *key, size_t key_length, const uint8_t *signature,
+                          size_t length, const uint8_t *digest) {
+    ls_verifier verifier;
+    ls_verify_begin(&verifier, key, key_length);
+    ls_api_feed(&verifier, signature, length);
+    ls_verify_message_end(&verifier, digest);
+    return ls_api_feed(&verifier, signature, length) == 2;
+}
+
 void ls_api_inner_nodes(uint8_t *nodes, uint8_t scheme, const uint8_t *tree_key,
                         const uint8_t *leaves) {
     ls_tree tree;

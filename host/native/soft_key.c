@@ -137,22 +137,26 @@ size_t ls_soft_public_key(const ls_soft_key *soft, uint8_t *out) {
     return (size_t)(ls_key_write_public(out, &soft->signer.key, soft->root) - out);
 }
 
-void ls_soft_seed(const ls_soft_key *soft, uint8_t *out) {
-    memcpy(out, soft->signer.key.seed, LS_MAX_SEED);
-    if (ls_key_scheme(&soft->signer.key)->has_generator)
-        memcpy(out, soft->signer.seed.bytes, LS_GENERATOR_SEED);
-}
-
 ls_status ls_soft_open(ls_soft_key *soft) {
     ls_signer *signer = &soft->signer;
     if (ls_signer_used_up(signer))
         return LS_USED_UP;
     LS_TRY(ls_signer_certify(signer, soft->scratch.bytes));
-    return ls_signer_open(signer, &soft->signing, soft->parts[signer->key.layers - 1].bytes);
+    uint8_t *part = soft->parts[signer->key.layers - 1].bytes;
+    LS_TRY(ls_signer_open(signer, &soft->signing, part));
+    const ls_chains *chains = &soft->signing.one_time.ots.chains;
+    ls_tree_begin_message(&soft->message, chains->tree, chains->leaf,
+                          part + ls_tree_head_bytes(chains->tree));
+    return LS_OK;
 }
 
-ls_status ls_soft_sign(ls_soft_key *soft, const uint8_t *digest) {
+void ls_soft_message(ls_soft_key *soft, const uint8_t *piece, size_t length) {
+    ls_hash_update(&soft->message, piece, length);
+}
+
+ls_status ls_soft_sign(ls_soft_key *soft, uint8_t *digest) {
     if (digest) {
+        ls_hash_end(&soft->message, digest, soft->signing.one_time.tree.digest_bytes);
         ls_signing_digest(&soft->signing, digest);
         while (ls_signing_step(&soft->signing))
             continue;

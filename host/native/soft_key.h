@@ -12,6 +12,7 @@ typedef struct {
 struct ls_soft_key {
     ls_signer signer; /* first, so that a layer's key leads back to us */
     ls_signing signing;
+    ls_hash message;
     uint8_t root[LS_MAX_NODE];
     ls_soft_area memory, scratch;
     ls_soft_area shelf; /* only the top layer has one */

@@ -6,11 +6,11 @@
 
 typedef struct {
     uint8_t *out;
-    size_t length;
+    size_t room, length;
 } writer;
 
 static void put(writer *to, const void *data, size_t length) {
-    if (to->out)
+    if (to->out && to->length + length <= to->room)
         memcpy(to->out + to->length, data, length);
     to->length += length;
 }
@@ -43,8 +43,15 @@ static size_t kept_part_bytes(const ls_soft_key *soft, uint8_t number) {
     return number + 1 < soft->signer.key.layers ? soft->parts[number].length : 0;
 }
 
-size_t ls_soft_export(const ls_soft_key *soft, uint8_t *out) {
-    writer to = {out, 0};
+static void put_seed(writer *to, const ls_signer *signer) {
+    size_t moving = ls_key_scheme(&signer->key)->has_generator ? LS_GENERATOR_SEED : 0;
+    put(to, signer->seed.bytes, moving);
+    put(to, signer->key.seed + moving, LS_MAX_SEED - moving);
+}
+
+size_t ls_soft_export(const ls_soft_key *soft, uint8_t *out, size_t room) {
+    writer to = {out, room, 0};
+    put_seed(&to, &soft->signer);
     for (uint8_t number = 0; number < soft->signer.key.layers; number++) {
         const ls_layer *layer = &soft->signer.layers[number];
         put_number(&to, layer->index, 8);
@@ -92,7 +99,7 @@ bool ls_soft_import(ls_soft_key *soft, const uint8_t *data, size_t length) {
 }
 
 size_t ls_soft_pool_entries(const ls_soft_key *soft, uint8_t number, uint8_t *out) {
-    writer to = {out, 0};
+    writer to = {out, SIZE_MAX, 0};
     put_pool(&to, 4, &soft->signer.layers[number].pool);
     return to.length;
 }

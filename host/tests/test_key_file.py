@@ -6,6 +6,7 @@ import itertools
 import os
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from leafsign._cli import main
 from leafsign._link import Link
 
 SMALL = Parameters("mjh160", height=3, w=2, traversal="bds")
+EACH_HASH = [SMALL, Parameters("lms", height=5), Parameters("lms", height=(5, 5), n=24)]
 STEPS = [(os, name) for name in ("open", "write", "fsync", "replace", "link", "unlink")]
 KILLED = 9
 
@@ -177,3 +179,35 @@ def test_any_flipped_bit_or_cut_is_noticed(tmp_path):
             path.write_bytes(bad)
             with pytest.raises(FileError, match="damaged|not a secret key"):
                 KeyFile(path)
+
+
+class BreakingMessage:
+    def __init__(self):
+        self._pieces = [b"start", b"middle"]
+
+    def read(self, _):
+        if not self._pieces:
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+        return self._pieces.pop(0)
+
+
+@pytest.mark.parametrize("parameters", EACH_HASH, ids=repr)
+def test_a_message_that_breaks_off_spends_no_leaf_and_leaves_no_trace(tmp_path, parameters):
+    key = generate_key(tmp_path / "k", parameters)
+    with KeyFile(tmp_path / "k.key") as file:
+        with pytest.raises(FileError, match="cannot read the message"):
+            file.sign(BreakingMessage())
+        assert file.key_info().next_index == 0
+        assert key.verify(b"whole", file.sign(b"whole"))
+
+
+@pytest.mark.parametrize("parameters", EACH_HASH, ids=repr)
+def test_a_wrong_signature_is_held_back_and_its_leaf_stays_spent(tmp_path, parameters):
+    seed, path = bytes(range(parameters._seed_bytes)), tmp_path / "k.key"
+    generate_key(tmp_path / "k", parameters, seed=seed)
+    wrong = path.read_bytes()[:-4].replace(seed, seed[::-1])
+    path.write_bytes(wrong + zlib.crc32(wrong).to_bytes(4, "big"))
+    with KeyFile(path) as file, pytest.raises(KeyStateError, match="leaf 0 does not verify"):
+        file.sign(b"")
+    with KeyFile(path) as file:
+        assert file.key_info().next_index == 1

@@ -8,9 +8,8 @@
 #define SIGNATURES 6
 
 typedef struct {
-    uint8_t seed[LS_MAX_SEED];
-    uint8_t *nodes;
-    size_t length;
+    uint8_t *seed, *nodes;
+    size_t length; /* of the nodes */
 } key_file;
 
 static const uint64_t positions[POSITIONS] = {0, 5, 14, 30};
@@ -20,16 +19,17 @@ static const key_file *file_for(uint8_t choice, uint8_t position) {
     key_file *file = &files[choice][position];
     if (file->nodes == NULL) {
         ls_soft_key *key = soft_keys_generate(choice, positions[position]);
-        file->nodes = malloc(ls_soft_export(key, NULL));
-        file->length = ls_soft_export(key, file->nodes);
-        ls_soft_seed(key, file->seed);
+        size_t room = ls_soft_export(key, NULL, 0);
+        file->seed = malloc(room);
+        file->nodes = file->seed + LS_MAX_SEED;
+        file->length = ls_soft_export(key, file->seed, room) - LS_MAX_SEED;
         ls_soft_free(key);
     }
     return file;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length) {
-    static const uint8_t digest[LS_MAX_NODE];
+    uint8_t digest[LS_MAX_NODE];
     input in = {data, data + length};
     uint8_t choice = input_byte(&in) % SOFT_KEYS, position = input_byte(&in) % POSITIONS;
     const key_file *file = file_for(choice, position);

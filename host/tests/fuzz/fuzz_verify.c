@@ -12,11 +12,9 @@
 #define SIGNERS (SOFT_KEYS - 1)
 
 typedef struct {
-    uint8_t key[LS_MAX_PUBLIC_KEY + 8], signature[LONGEST_SIGNATURE];
+    uint8_t key[LS_MAX_PUBLIC_KEY + 8], signature[LONGEST_SIGNATURE], digest[LS_MAX_NODE];
     size_t key_bytes, signature_bytes;
 } signed_digest;
-
-static const uint8_t digest[LS_MAX_NODE] = {3};
 
 static const signed_digest *example(uint8_t choice) {
     static signed_digest examples[SIGNERS];
@@ -26,7 +24,7 @@ static const signed_digest *example(uint8_t choice) {
     ls_soft_key *key = soft_keys_generate(choice, 3);
     uint8_t layers = key->signer.key.layers, *out = made->signature;
     made->key_bytes = ls_soft_public_key(key, made->key);
-    if (ls_soft_open(key) != LS_OK || ls_soft_sign(key, digest) != LS_OK)
+    if (ls_soft_open(key) != LS_OK || ls_soft_sign(key, made->digest) != LS_OK)
         abort();
     if (ls_key_scheme(&key->signer.key)->rfc8554_framing)
         out = ls_put(out, layers - 1u, 4);
@@ -50,8 +48,8 @@ static uint8_t *edited(input *in, const uint8_t *bytes, size_t *length, size_t l
 }
 
 /* `chains` gets the offset of the last layer's chain values. */
-static bool verifies(ls_verifier *verifier, const uint8_t *signature, size_t length, size_t piece,
-                     size_t *chains) {
+static bool verifies(ls_verifier *verifier, const uint8_t *digest, const uint8_t *signature,
+                     size_t length, size_t piece, size_t *chains) {
     while (verifier->field < LS_FIELD_VALID && verifier->offset < length) {
         size_t left = length - verifier->offset;
         ls_verify_signature(verifier, signature + verifier->offset, left < piece ? left : piece);
@@ -71,7 +69,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length) {
     ls_verifier verifier;
     size_t chains = 0;
     bool is_valid = ls_verify_begin(&verifier, key, key_bytes) &&
-                    verifies(&verifier, signature, signature_bytes, 1u + input_byte(&in), &chains);
+                    verifies(&verifier, valid->digest, signature, signature_bytes,
+                             1u + input_byte(&in), &chains);
     if (key_bytes == valid->key_bytes && memcmp(key, valid->key, key_bytes) == 0) {
         /* The last randomiser goes only into the digest, which is given here. */
         size_t changed = 0, excused = is_valid ? ls_tree_randomiser_bytes(&verifier.tree) : 0;

@@ -22,7 +22,6 @@ from bouncy_castle import BouncyCastle, missing
 from leafsign import KeyFile, Parameters, generate_key
 from leafsign._keygen import new_soft_key
 from leafsign._native import core
-from leafsign._signer import KeyInfo, bottom_digest
 
 PARAMETERS = Parameters("lms", height=10, w=4)
 MESSAGE = bytes(range(64))
@@ -39,15 +38,14 @@ def timed(times, function, *arguments, **options):
 def time_in_memory():
     keygen, sign = [], []
     with new_soft_key(PARAMETERS) as key:
-        info = KeyInfo(PARAMETERS, timed(keygen, key.generate, [], threads=1), 0)
+        public_key = timed(keygen, key.generate, [], threads=1)
 
-        def sign_next(index):
-            key.open()
-            key.sign(bottom_digest(info, [MESSAGE], index, [], key.part(0)))
-            return key.part(0)
+        def sign_next():
+            key.open([MESSAGE])
+            return key.sign()[1]
 
-        for index in range(PARAMETERS.signatures):
-            assert info.public_key.verify(MESSAGE, timed(sign, sign_next, index))
+        for _ in range(PARAMETERS.signatures):
+            assert public_key.verify(MESSAGE, timed(sign, sign_next))
     return {"keygen": keygen[0], "sign_in_memory": median(sign)}
 
 
