@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from leafsign._errors import KeyStateError
 from leafsign._files import StrPath
 from leafsign._key_record import KeyRecord, Kind
 from leafsign._locked_file import LockedKeyFile
 from leafsign._signer import KeyInfo, Signed, Signer
+
+if TYPE_CHECKING:
+    from leafsign._message import Message
 
 
 def moved_error(record: KeyRecord, name: str) -> KeyStateError:
@@ -23,7 +28,7 @@ def moved_error(record: KeyRecord, name: str) -> KeyStateError:
 
 
 class KeyFile(Signer):
-    """A secret key file, locked until it is closed. Other signers of the file wait.
+    """A secret key file, locked until it is closed. Other signers and other threads wait.
 
     Never sign from a copy or a backup of the file: it would use the same leaves again.
     """
@@ -38,17 +43,23 @@ class KeyFile(Signer):
             self._file.close()
             raise
         self._closed = False
+        self._turn = threading.RLock()
 
     def close(self) -> None:
-        self._closed = True
-        self._key.close()
-        self._file.close()
+        with self._turn:
+            self._closed = True
+            self._key.close()
+            self._file.close()
 
     def key_info(self) -> KeyInfo:
         if self._closed:
             raise KeyStateError(f"{self._file.name} is closed; open it again")
         record = self._file.record
         return KeyInfo(record.parameters, record.public_key, record.next_index)
+
+    def _make(self, message: Message, announce: bool = False) -> Signed:
+        with self._turn:
+            return super()._make(message, announce)
 
     def _sign(self, key: KeyInfo, message: Iterator[bytes], announce: bool) -> Signed:
         self._key.open(message)

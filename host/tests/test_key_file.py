@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -161,6 +162,15 @@ def test_rival_signers_never_share_a_leaf(tmp_path):
     leaves = [int(word) for rival in rivals for word in rival.communicate()[0].split()]
     assert sorted(leaves) == list(range(240))
     assert (tmp_path / "link.key").is_symlink()
+
+
+def test_threads_on_one_key_file_never_share_a_leaf(tmp_path):
+    key = generate_key(tmp_path / "k", Parameters("lms", height=5, w=8))
+    messages = [bytes([number]) * 100_000 for number in range(32)]
+    with KeyFile(tmp_path / "k.key") as file, ThreadPoolExecutor(4) as pool:
+        signatures = list(pool.map(file.sign, messages))
+    assert all(map(key.verify, messages, signatures))
+    assert sorted(signature[7] for signature in signatures) == list(range(32))
 
 
 def test_a_hard_link_is_refused(tmp_path):
