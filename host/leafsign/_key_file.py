@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from leafsign._errors import KeyStateError
 from leafsign._files import StrPath
 from leafsign._key_record import KeyRecord, Kind
 from leafsign._locked_file import LockedKeyFile
 from leafsign._signer import KeyInfo, Signed, Signer
-
-if TYPE_CHECKING:
-    from leafsign._message import Message
 
 
 def moved_error(record: KeyRecord, name: str) -> KeyStateError:
@@ -34,6 +29,7 @@ class KeyFile(Signer):
     """
 
     def __init__(self, path: StrPath, *, passphrase: str | None = None) -> None:
+        super().__init__()
         self._file = LockedKeyFile(path)
         try:
             if not self._file.record.has_secret:
@@ -43,7 +39,6 @@ class KeyFile(Signer):
             self._file.close()
             raise
         self._closed = False
-        self._turn = threading.RLock()
 
     def close(self) -> None:
         with self._turn:
@@ -56,10 +51,6 @@ class KeyFile(Signer):
             raise KeyStateError(f"{self._file.name} is closed; open it again")
         record = self._file.record
         return KeyInfo(record.parameters, record.public_key, record.next_index)
-
-    def _make(self, message: Message, announce: bool = False) -> Signed:
-        with self._turn:
-            return super()._make(message, announce)
 
     def _sign(self, key: KeyInfo, message: Iterator[bytes], announce: bool) -> Signed:
         self._key.open(message)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from enum import IntEnum
 
 from leafsign import _container, _passphrase
@@ -13,7 +14,7 @@ from leafsign._soft_key import SEED_BYTES, SoftKey
 
 SERIAL_BYTES = 11
 TICKET_BYTES = 8
-_INDEX_BYTES = 8
+_POSITION = struct.Struct(">BQ")  # the kind, and the next index
 _LOCKED_SEED_BYTES = _passphrase.SALT_BYTES + _passphrase.ENCRYPTION_OVERHEAD + SEED_BYTES
 
 
@@ -51,10 +52,6 @@ class KeyStart(_container.Start):
         super().__init__(self.head, len(shelf).to_bytes(4, "big"), shelf)
 
 
-def _position(kind: Kind, next_index: int) -> bytes:
-    return (kind << 8 * _INDEX_BYTES | next_index).to_bytes(1 + _INDEX_BYTES, "big")
-
-
 class KeyRecord:
     def __init__(self, start: KeyStart, kind: Kind, next_index: int, body: bytes) -> None:
         self.start = start
@@ -69,13 +66,12 @@ class KeyRecord:
         parameters, public_key, rest = _container.unseal(data, KEY_MAGIC, name)
         shelf_end = 4 + int.from_bytes(rest[:4], "big")
         start = KeyStart(parameters, public_key, bytes(rest[4:shelf_end]))
-        rest = rest[shelf_end:]
-        next_index = int.from_bytes(rest[1 : 1 + _INDEX_BYTES], "big")
-        body = bytes(rest[1 + _INDEX_BYTES :])
-        shortest = _SHORTEST_BODY.get(rest[0]) if body else None
+        body = bytes(rest[shelf_end + _POSITION.size :])
+        kind, next_index = _POSITION.unpack_from(rest, shelf_end) if body else (0, 0)
+        shortest = _SHORTEST_BODY.get(kind)
         if not shortest or len(body) < shortest or next_index > parameters.signatures:
             raise FileError(f"{name} is damaged or from a later release")
-        return cls(start, Kind(rest[0]), next_index, body)
+        return cls(start, Kind(kind), next_index, body)
 
     @classmethod
     def of_secret(cls, start: KeyStart, key: SoftKey, lock: Lock | None) -> KeyRecord:
@@ -83,7 +79,7 @@ class KeyRecord:
         state = key.export()
         if lock is None:
             return cls(start, Kind.SECRET, key.next_index, state)
-        bound = start.head + _position(Kind.ENCRYPTED, key.next_index)
+        bound = start.head + _POSITION.pack(Kind.ENCRYPTED, key.next_index)
         locked = lock.salt + _passphrase.encrypt(lock.key, state[:SEED_BYTES], bound)
         return cls(start, Kind.ENCRYPTED, key.next_index, locked + state[SEED_BYTES:])
 
@@ -94,7 +90,7 @@ class KeyRecord:
         return cls(start, Kind.MOVING if ticket else Kind.MOVED, next_index, serial + ticket)
 
     def encode(self) -> tuple[bytes, bytes]:
-        return self.start.sealed(_position(self.kind, self.next_index) + self.body)
+        return self.start.sealed(_POSITION.pack(self.kind, self.next_index) + self.body)
 
     @property
     def has_secret(self) -> bool:
@@ -115,7 +111,7 @@ class KeyRecord:
                 raise AccessError(f"{name} is encrypted; give its passphrase")
             lock = Lock(passphrase, self.body[: _passphrase.SALT_BYTES])
             locked = self.body[_passphrase.SALT_BYTES : _LOCKED_SEED_BYTES]
-            bound = self.start.head + _position(self.kind, self.next_index)
+            bound = self.start.head + _POSITION.pack(self.kind, self.next_index)
             opened = _passphrase.decrypt(lock.key, locked, bound)
             if opened is None:
                 raise AccessError(f"the passphrase for {name} is wrong")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 from collections.abc import Iterable, Iterator
 
 from leafsign._errors import FileError
@@ -31,8 +32,17 @@ def open_message(path: str) -> BufferedReader:
 
 def pieces(message: Message) -> Iterator[bytes]:
     if isinstance(message, _InMemory):
-        yield bytes(message)
-        return
+        return iter((bytes(message),))
+    return _read_pieces(message)
+
+
+def started_pieces(message: Message) -> Iterator[bytes]:
+    """Reads a file's start at once, so that an unreadable one is found before a leaf is spent."""
+    rest = pieces(message)
+    return rest if isinstance(message, _InMemory) else itertools.chain([next(rest, b"")], rest)
+
+
+def _read_pieces(message: Readable) -> Iterator[bytes]:
     if not hasattr(message, "read"):
         raise TypeError(f"a message is bytes or a binary file, not {type(message).__name__}")
     try:

@@ -83,6 +83,7 @@ class Parameters:
         self.w = _for_each_layer("w", w, layers)
         self.n = _for_each_layer("n", found.n if n is None else n, layers)
         self.traversal = traversal
+        self._uses_gateway = traversal == "gateway"
         self.k = k
         self.randomiser = scheme in _LIMITS if randomiser is None else randomiser
         for name in ("height", "w", "n"):
@@ -92,6 +93,7 @@ class Parameters:
         if core.ls_api_check_parameters(shapes, self._encode()) != 0:
             raise ParameterError(f"there is no such key: {self!r}")
         self._shapes: list[Shape] = list(shapes)
+        self._signatures = 1 << sum(self.height)
 
     def _check_traversal(self) -> None:
         lowest = 2 if self.traversal in ("bds", "balanced") else 1
@@ -114,7 +116,7 @@ class Parameters:
     @property
     def signatures(self) -> int:
         """How many signatures a new key makes."""
-        return 1 << sum(self.height)
+        return self._signatures
 
     @property
     def signature_bytes(self) -> int:
@@ -122,10 +124,6 @@ class Parameters:
         trees = sum(shape.bytes_before_path + shape.path_bytes for shape in self._shapes)
         lower_keys = sum(shape.key_bytes for shape in self._shapes[1:])
         return (4 if self._scheme.number == LMS else 0) + trees + lower_keys
-
-    @property
-    def _uses_gateway(self) -> bool:
-        return self.traversal == "gateway"
 
     @property
     def _seed_bytes(self) -> int:

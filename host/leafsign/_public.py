@@ -45,6 +45,7 @@ class PublicKey:
             raise FileError(f"{_name} {why_not_public_key(data)}")
         self._bytes, self._shape, self._layers = parsed
         self._scheme = SCHEMES[self._shape.scheme]
+        self._signature_prefix = count_prefix(self._shape.scheme, self._layers)
         self._tree_key = self._bytes[self._scheme.public_prefix :]
 
     @classmethod
@@ -71,7 +72,7 @@ class PublicKey:
         for reading in _encoding.readings(data):
             if self._split(reading):
                 return reading
-            if may_be_bare and self._split(prefixed := count_prefix(LMS, 1) + reading):
+            if may_be_bare and self._split(prefixed := self._signature_prefix + reading):
                 return prefixed
         return None
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from leafsign._errors import KeyStateError, KeyUsedUpError
-from leafsign._message import pieces
+from leafsign._message import started_pieces
 from leafsign._parameters import Parameters
 from leafsign._public import PublicKey
-from leafsign._signature import count_prefix
 
 if TYPE_CHECKING:
     from leafsign._message import Message
@@ -56,6 +55,9 @@ def require_leaves(key: KeyInfo, count: int) -> None:
 class Signer(ABC):
     """Something that holds a key and its counter. Close it, or use it in a `with` block."""
 
+    def __init__(self) -> None:
+        self._turn = threading.RLock()
+
     @abstractmethod
     def key_info(self) -> KeyInfo:
         """Raises KeyStateError if there is no key that could sign."""
@@ -83,11 +85,10 @@ class Signer(ABC):
         return self._finish(self._make(message))
 
     def _make(self, message: Message, announce: bool = False) -> Signed:
-        key = self._cached_key()
-        require_leaves(key, 1)
-        rest = pieces(message)
-        # Reading the start now finds an unreadable message before any leaf is reserved.
-        return self._sign(key, itertools.chain([next(rest, b"")], rest), announce)
+        with self._turn:
+            key = self._cached_key()
+            require_leaves(key, 1)
+            return self._sign(key, started_pieces(message), announce)
 
     def _finish(self, signed: Signed) -> bytes:
         key = signed.key
@@ -95,7 +96,7 @@ class Signer(ABC):
             from leafsign._gateway import encode_part
 
             return encode_part(signed)
-        prefix = count_prefix(key.public_key._shape.scheme, len(key.parameters.height))
+        prefix = key.public_key._signature_prefix
         signature = b"".join([prefix, *signed.upper_parts, signed.bottom_part])
         if not key.public_key._check_digest(signature, signed.digest):
             raise KeyStateError(

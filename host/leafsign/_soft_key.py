@@ -121,7 +121,7 @@ class SoftKey:
         return self._digest.raw, self._parts[-1].raw
 
     def upper_parts(self) -> list[bytes]:
-        return [part.raw for part in self._parts[:-1]]
+        return list(map(bytes, self._parts[:-1]))
 
     def leaves(self, tree: int) -> bytes:
         length = self.parameters.n[-1] << self.parameters.height[-1]

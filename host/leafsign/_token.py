@@ -63,6 +63,7 @@ class Token(Signer):
     def __init__(
         self, port: str | Port, *, baud: int | None = None, passphrase: str | None = None
     ) -> None:
+        super().__init__()
         self._link = Link(open_port(port) if isinstance(port, str) else port)
         self._baud = baud
         self._passphrase = passphrase

@@ -20,12 +20,14 @@ typedef struct {
     uint32_t value_masks[9], step_one;
 } block_layout;
 
-static void load_lane(word *words, size_t lane, const uint8_t *bytes, int count) {
+LS_INLINE void load_lane(word *words, size_t lane, const uint8_t *bytes, int count) {
+    LS_UNROLLED
     for (int i = 0; i < count; i++)
         words[i][lane] = load_word(bytes + 4 * i);
 }
 
-static void store_lane(uint8_t *bytes, const word *words, size_t lane) {
+LS_INLINE void store_lane(uint8_t *bytes, const word *words, size_t lane) {
+    LS_UNROLLED
     for (int i = 0; i < 8; i++)
         store_word(bytes + 4 * i, words[i][lane]);
 }
@@ -63,30 +65,39 @@ static void step_lanes(lane_set *lanes, const block_layout *layout) {
     *step ^= (*step ^ (*step + layout->step_one)) & (0xFF * layout->step_one);
 }
 
+/* An idle lane gets more steps than all the jobs have. */
+static void start_job(lane_set *lanes, size_t lane, ls_sha256_job *job) {
+    lanes->jobs[lane] = job;
+    lanes->steps_left[lane] = job ? job->steps : UINT_MAX;
+    if (job) {
+        load_lane(lanes->block, lane, job->block, 16);
+        load_lane(lanes->value, lane, job->value, 8);
+    }
+}
+
+static bool finish_job(const lane_set *lanes, size_t lane) {
+    if (lanes->jobs[lane])
+        store_lane(lanes->jobs[lane]->value, lanes->value, lane);
+    return lanes->jobs[lane] != NULL;
+}
+
 static void run_jobs(ls_sha256_job *jobs, size_t count, const ls_sha256_step *shape) {
     const block_layout layout = lay_out(shape);
     lane_set lanes = {0};
-    for (size_t started = 0, finished = 0; finished < count;) {
-        unsigned steps = UINT_MAX;
+    size_t started = 0, finished = 0;
+    for (unsigned taken = 0;;) {
+        unsigned fewest = UINT_MAX;
         for (size_t i = 0; i < LANES; i++) {
-            if (lanes.jobs[i] == NULL && started < count) {
-                ls_sha256_job *job = lanes.jobs[i] = &jobs[started++];
-                load_lane(lanes.block, i, job->block, 16);
-                load_lane(lanes.value, i, job->value, 8);
-                lanes.steps_left[i] = job->steps;
+            if ((lanes.steps_left[i] -= taken) == 0) {
+                finished += finish_job(&lanes, i);
+                start_job(&lanes, i, started < count ? &jobs[started++] : NULL);
             }
-            if (lanes.jobs[i] && lanes.steps_left[i] < steps)
-                steps = lanes.steps_left[i];
+            fewest = lanes.steps_left[i] < fewest ? lanes.steps_left[i] : fewest;
         }
-        for (unsigned step = 0; step < steps; step++)
+        if (finished == count)
+            break;
+        for (taken = 0; taken < fewest; taken++)
             step_lanes(&lanes, &layout);
-        for (size_t i = 0; i < LANES; i++) {
-            if (lanes.jobs[i] && (lanes.steps_left[i] -= steps) == 0) {
-                store_lane(lanes.jobs[i]->value, lanes.value, i);
-                lanes.jobs[i] = NULL;
-                finished++;
-            }
-        }
     }
     ls_wipe(lanes.value, sizeof lanes.value);
 }
