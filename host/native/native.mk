@@ -11,7 +11,8 @@ NATIVE_MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 NATIVE_CFLAGS := -std=c11 -O2 -g -Wall -Wextra -Werror -pthread -fPIC -fno-semantic-interposition \
 	-Ifirmware/core -Ihost/native
 # A chunk holds all 67 chains of a W4 signature, so that they can share the lanes of a vector.
-NATIVE_CFLAGS += -DLS_CHUNK_CHAINS=72 -DLS_CHUNK_BYTES=2304
+NATIVE_CHUNKS := -DLS_CHUNK_CHAINS=72 -DLS_CHUNK_BYTES=2304
+NATIVE_CFLAGS += $(NATIVE_CHUNKS)
 NATIVE_LDFLAGS := -shared -pthread
 ifeq ($(findstring darwin,$(NATIVE_MACHINE)),)
 NATIVE_LDFLAGS += -Wl,-Bsymbolic

@@ -30,7 +30,7 @@ $(FUZZ_BUILD)/token/%.o: %.c $(FUZZ_DIR)/fuzz.mk | fuzz-packages
 
 $(FUZZ_BUILD)/host/%.o: %.c $(FUZZ_DIR)/fuzz.mk | fuzz-packages
 	@mkdir -p $(@D)
-	$(FUZZ_COMPILE)
+	$(FUZZ_COMPILE) $(NATIVE_CHUNKS)
 
 $(FUZZ_ON_TOKEN): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/token/$(FUZZ_DIR)/fuzz_%.o $(FUZZ_TOKEN_OBJECTS) \
 		$(TORTURE_KERNELS)
