@@ -1,5 +1,6 @@
 """What the token signs, and what it refuses."""
 
+import io
 import json
 import random
 from pathlib import Path
@@ -129,6 +130,14 @@ def test_the_token_verifies_from_pieces_of_any_size(rig, parameters, monkeypatch
     for size, signature in zip((7, 17, 47, 148), signatures * 2, strict=True):
         monkeypatch.setattr("leafsign._token._SIGNATURE_PIECE", size)
         assert rig.token.verify(key, b"message", signature), size
+
+
+@pytest.mark.parametrize("message", ["text", io.StringIO("text")], ids=["str", "text file"])
+def test_an_unreadable_message_reserves_no_leaf(rig, message):
+    rig.load(Parameters("lms", height=5))
+    with pytest.raises(TypeError, match="binary"):
+        rig.token.sign(message)
+    assert rig.next_index() == 0
 
 
 def test_a_repeated_request_gets_a_copy_or_learns_that_its_leaf_is_spent(rig):

@@ -120,7 +120,7 @@ LS_OWN_FRAME void ls_signing_message(ls_signing *signing, const uint8_t *message
     ls_hash hash;
     ls_ots *ots = &signing->one_time.ots;
     const ls_tree *tree = ots->chains.tree;
-    ls_tree_begin_message(&hash, tree, ots->chains.leaf, signing->out + ls_tree_head_bytes(tree));
+    ls_signing_begin_message(signing, &hash);
     ls_hash_update(&hash, message, length);
     ls_hash_end(&hash, ots->digest, tree->digest_bytes);
     ls_ots_rewind(ots);

@@ -50,6 +50,13 @@ ls_status ls_signer_open(ls_signer *signer, ls_signing *signing, uint8_t *out);
 void ls_signing_message(ls_signing *signing, const uint8_t *message, size_t length);
 void ls_signing_digest(ls_signing *signing, const uint8_t *digest);
 
+/* For a message that comes in pieces: starts the hash that gives its digest. */
+LS_INLINE void ls_signing_begin_message(const ls_signing *signing, ls_hash *hash) {
+    const ls_chains *chains = &signing->one_time.ots.chains;
+    ls_tree_begin_message(hash, chains->tree, chains->leaf,
+                          signing->out + ls_tree_head_bytes(chains->tree));
+}
+
 /* Makes more of `out` ready. False when that was the last of the chains. */
 bool ls_signing_step(ls_signing *signing);
 

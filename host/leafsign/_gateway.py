@@ -9,7 +9,7 @@ from leafsign._errors import FileError, InvalidPartError
 from leafsign._files import Output, StrPath, explained, shown
 from leafsign._message import digest_of, pieces
 from leafsign._parameters import Parameters
-from leafsign._signature import Part, count_prefix
+from leafsign._signature import Part
 from leafsign._signer import Signed
 from leafsign._tree import Tree, TreeFile
 
@@ -83,7 +83,7 @@ class Gateway:
     def _assemble(self, data: bytes) -> tuple[Part, bytes]:
         shapes = self._parameters._shapes
         length = shapes[-1].bytes_before_path
-        signature = count_prefix(shapes[0].scheme, len(shapes))
+        signature = self.public_key._signature_prefix
         tree, tree_key = self._file.top, self.public_key._tree_key
         if len(shapes) > 1 and len(data) >= _TREE_NUMBER_BYTES + length:
             number = int.from_bytes(data[:_TREE_NUMBER_BYTES], "big")
@@ -128,8 +128,8 @@ class Gateway:
         if len(tree_key) < shape.key_bytes or upper.leaf != number or number >> top.height:
             return None
         upper_signature = upper.data + self._file.top.path(number)
-        alone = count_prefix(top.scheme, 1) + upper_signature
-        if not self.public_key._top_tree_alone()._check(alone, [tree_key]):
+        top_key = self.public_key._top_tree_alone()
+        if not top_key._check(top_key._signature_prefix + upper_signature, [tree_key]):
             return None
         tree = Tree(shape, tree_key, leaves if number else self._file.first_lower_leaves)
         return _LowerTree(number, upper_signature, tree_key, tree) if tree.is_sound else None

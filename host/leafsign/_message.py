@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import itertools
 from collections.abc import Iterable, Iterator
 
 from leafsign._errors import FileError
@@ -32,17 +31,8 @@ def open_message(path: str) -> BufferedReader:
 
 def pieces(message: Message) -> Iterator[bytes]:
     if isinstance(message, _InMemory):
-        return iter((bytes(message),))
-    return _read_pieces(message)
-
-
-def started_pieces(message: Message) -> Iterator[bytes]:
-    """Reads a file's start at once, so that an unreadable one is found before a leaf is spent."""
-    rest = pieces(message)
-    return rest if isinstance(message, _InMemory) else itertools.chain([next(rest, b"")], rest)
-
-
-def _read_pieces(message: Readable) -> Iterator[bytes]:
+        yield bytes(message)
+        return
     if not hasattr(message, "read"):
         raise TypeError(f"a message is bytes or a binary file, not {type(message).__name__}")
     try:

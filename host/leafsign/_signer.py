@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from leafsign._errors import KeyStateError, KeyUsedUpError
-from leafsign._message import started_pieces
+from leafsign._message import pieces
 from leafsign._parameters import Parameters
 from leafsign._public import PublicKey
 
@@ -66,7 +66,8 @@ class Signer(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _sign(self, key: KeyInfo, message: Iterator[bytes], announce: bool) -> Signed: ...
+    def _sign(self, key: KeyInfo, message: Iterator[bytes], announce: bool) -> Signed:
+        """Reads the start of the message first, so that an unreadable one costs no leaf."""
 
     def _cached_key(self) -> KeyInfo:
         return self.key_info()
@@ -88,7 +89,7 @@ class Signer(ABC):
         with self._turn:
             key = self._cached_key()
             require_leaves(key, 1)
-            return self._sign(key, started_pieces(message), announce)
+            return self._sign(key, pieces(message), announce)
 
     def _finish(self, signed: Signed) -> bytes:
         key = signed.key

@@ -38,13 +38,13 @@ _SIGNATURE_PIECE = (MAX_PAYLOAD - 4) // 16 * 16
 
 
 def _bottom_digest(
-    key: KeyInfo, message: Iterable[bytes], index: int, upper_parts: list[bytes], head: bytes
+    key: KeyInfo, message: Iterable[bytes], upper_parts: list[bytes], head: bytes
 ) -> bytes:
     """`head` is the bottom part, as far as its randomiser if it has one."""
     shape = key.parameters._shapes[-1]
     tree_key = upper_parts[-1][-shape.key_bytes :] if upper_parts else key.public_key._tree_key
     randomiser = head[shape.head_bytes : shape.chains_start]
-    return digest_of(message, shape, tree_key, index % (1 << shape.height), randomiser)
+    return digest_of(message, shape, tree_key, key.next_index % (1 << shape.height), randomiser)
 
 
 def _short_message(message: Iterator[bytes]) -> tuple[bytes | None, Iterator[bytes]]:
@@ -226,6 +226,7 @@ class Token(Signer):
         return leaves
 
     def _sign(self, key: KeyInfo, message: Iterator[bytes], announce: bool) -> Signed:
+        short, message = _short_message(message)
         parameters, index = key.parameters, key.next_index
         layered, shape = len(parameters.height) > 1, parameters._shapes[-1]
         tree, leaf = divmod(index, 1 << shape.height)
@@ -237,15 +238,14 @@ class Token(Signer):
         def upper_parts() -> list[bytes]:
             return [self._read_upper_part(tree)] if layered else []
 
-        short, message = _short_message(message)
         if short is not None:
             if leaf:
                 upper_parts()  # while a failure still costs no leaf
             part = self._spend(Command.SIGN, index, KIND_MESSAGE + short)
-            digest = _bottom_digest(key, [short], index, upper_parts(), part)
+            digest = _bottom_digest(key, [short], upper_parts(), part)
         else:
             # The digest depends on what the token reveals only for a leaf that is spent.
             head = self._spend(Command.RESERVE, index) if shape.randomised or layered else b""
-            digest = _bottom_digest(key, message, index, upper_parts(), head)
+            digest = _bottom_digest(key, message, upper_parts(), head)
             part = self._spend(Command.SIGN, index, KIND_DIGEST + digest)
         return Signed(key, digest, upper_parts() if announces else [], part, leaves)

@@ -30,7 +30,13 @@ size_t ls_api_context_bytes(void);
 void ls_api_begin_digest(ls_hash *hash, uint8_t scheme, const uint8_t *tree_key, uint32_t leaf,
                          const uint8_t *randomiser);
 
-/* Feeds a signature until the message is due (1), or it is valid (2) or invalid (0). */
+enum {
+    LS_API_INVALID = 0,
+    LS_API_WANTS_MESSAGE = 1,
+    LS_API_VALID = 2
+};
+
+/* Feeds a signature until one of those holds. */
 int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length);
 
 /* Whether this is the key's signature of a digest. */

@@ -72,8 +72,9 @@ int ls_api_feed(ls_verifier *verifier, const uint8_t *signature, size_t length) 
     while (ls_verify_wants_signature(verifier) && verifier->offset < length)
         ls_verify_signature(verifier, signature + verifier->offset, length - verifier->offset);
     if (ls_verify_wants_message(verifier))
-        return 1;
-    return length <= UINT32_MAX && ls_verify_is_valid(verifier, (uint32_t)length) ? 2 : 0;
+        return LS_API_WANTS_MESSAGE;
+    bool is_valid = length <= UINT32_MAX && ls_verify_is_valid(verifier, (uint32_t)length);
+    return is_valid ? LS_API_VALID : LS_API_INVALID;
 }
 
 bool ls_api_verify_digest(const uint8_t *key, size_t key_length, const uint8_t *signature,
@@ -82,7 +83,7 @@ bool ls_api_verify_digest(const uint8_t *key, size_t key_length, const uint8_t *
     ls_verify_begin(&verifier, key, key_length);
     ls_api_feed(&verifier, signature, length);
     ls_verify_message_end(&verifier, digest);
-    return ls_api_feed(&verifier, signature, length) == 2;
+    return ls_api_feed(&verifier, signature, length) == LS_API_VALID;
 }
 
 void ls_api_inner_nodes(uint8_t *nodes, uint8_t scheme, const uint8_t *tree_key,

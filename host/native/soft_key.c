@@ -142,11 +142,8 @@ ls_status ls_soft_open(ls_soft_key *soft) {
     if (ls_signer_used_up(signer))
         return LS_USED_UP;
     LS_TRY(ls_signer_certify(signer, soft->scratch.bytes));
-    uint8_t *part = soft->parts[signer->key.layers - 1].bytes;
-    LS_TRY(ls_signer_open(signer, &soft->signing, part));
-    const ls_chains *chains = &soft->signing.one_time.ots.chains;
-    ls_tree_begin_message(&soft->message, chains->tree, chains->leaf,
-                          part + ls_tree_head_bytes(chains->tree));
+    LS_TRY(ls_signer_open(signer, &soft->signing, soft->parts[signer->key.layers - 1].bytes));
+    ls_signing_begin_message(&soft->signing, &soft->message);
     return LS_OK;
 }
 

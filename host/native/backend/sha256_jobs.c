@@ -1,6 +1,8 @@
 #include "sha256_jobs.h"
 
-#define JOBS_AT_ONCE 72
+#include "winternitz.h"
+
+#define JOBS_AT_ONCE LS_CHUNK_CHAINS
 
 void ls_sha256_job_block(uint8_t *block, const ls_sha256_step *shape) {
     unsigned length = ls_sha256_value_offset(shape) + shape->value_bytes;
